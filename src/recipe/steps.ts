@@ -1,0 +1,29 @@
+import type { Recipe, Step, StepOf } from "./schema.ts";
+
+export interface PlacedStep {
+  step: Step;
+  /** The `each` that holds it. */
+  lane?: StepOf<"each">;
+}
+
+/** Every step in reading order: an `each` comes before the steps inside it. */
+export const allSteps = (recipe: Pick<Recipe, "steps">): PlacedStep[] =>
+  recipe.steps.flatMap((step): PlacedStep[] =>
+    step.kind === "each" ? [{ step }, ...step.steps.map((inner) => ({ step: inner, lane: step }))] : [{ step }],
+  );
+
+/** The field that holds a step's main text, for the kinds that have one. */
+export function mainText(step: Step): { field: string; text: string } | undefined {
+  switch (step.kind) {
+    case "agent":
+      return { field: "prompt", text: step.prompt };
+    case "gate":
+      return { field: "check", text: step.check };
+    case "approval":
+      return { field: "question", text: step.question };
+    case "notify":
+      return { field: "message", text: step.message };
+    default:
+      return undefined;
+  }
+}

@@ -1,0 +1,24 @@
+export interface Tool {
+  description: string;
+  access: "read" | "write";
+}
+
+/** What a team has set up for its recipes to use. */
+export interface Team {
+  projects: Record<string, { description: string; repos: string[] }>;
+  /** The built-in tools and the team's own. */
+  tools: Record<string, Tool>;
+  runs: { defaultUsd: number; maxUsd: number };
+}
+
+export const DEFAULT_TEAM: Team = {
+  projects: {},
+  tools: {
+    "files.read": { description: "Read and search files in the repository", access: "read" },
+    "files.write": { description: "Create and edit files in the repository", access: "write" },
+    "github.read": { description: "Read issues, pull requests, commits and CI runs", access: "read" },
+    "github.write": { description: "Comment, label, and open issues and pull requests", access: "write" },
+    "slack.read": { description: "Read messages and threads in channels", access: "read" },
+  },
+  runs: { defaultUsd: 5, maxUsd: 100 },
+};
