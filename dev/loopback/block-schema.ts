@@ -1,0 +1,239 @@
+import * as z from "zod";
+
+// Block Kit as Slack documents it, for the blocks and elements that the app may use. Unknown keys are refused.
+
+const chars = (max: number) => z.string().min(1, "must not be empty").max(max);
+const plain = (max: number) =>
+  z.strictObject({ type: z.literal("plain_text"), text: chars(max), emoji: z.boolean().optional() });
+const mrkdwn = (max: number) =>
+  z.strictObject({ type: z.literal("mrkdwn"), text: chars(max), verbatim: z.boolean().optional() });
+const text = (max: number) => z.discriminatedUnion("type", [plain(max), mrkdwn(max)]);
+const flag = z.boolean().optional();
+const buttonStyle = z.enum(["primary", "danger"]).optional();
+const url = chars(3000).refine((value) => URL.canParse(value), "must be an absolute URL");
+
+const confirm = z
+  .strictObject({ title: plain(100), text: text(300), confirm: plain(30), deny: plain(30), style: buttonStyle })
+  .optional();
+const menuOption = z.strictObject({ text: plain(75), value: chars(75), description: plain(75).optional() });
+const choiceOption = z.strictObject({ text: text(75), value: chars(75), description: text(75).optional() });
+const options = <T extends z.ZodType<{ value: string }>>(option: T, max: number) =>
+  z
+    .array(option)
+    .min(1)
+    .max(max)
+    .refine((all) => new Set(all.map((one) => one.value)).size === all.length, "option values must differ");
+
+const action = { action_id: chars(255).optional() };
+const field = { ...action, focus_on_load: flag };
+const placeholder = plain(150).optional();
+const typed = {
+  ...field,
+  placeholder,
+  dispatch_action_config: z
+    .strictObject({ trigger_actions_on: z.array(z.enum(["on_enter_pressed", "on_character_entered"])).min(1) })
+    .optional(),
+};
+
+const button = z.strictObject({
+  type: z.literal("button"),
+  ...action,
+  text: plain(75),
+  value: chars(2000).optional(),
+  url: url.optional(),
+  style: buttonStyle,
+  confirm,
+  accessibility_label: chars(75).optional(),
+});
+const overflow = z.strictObject({
+  type: z.literal("overflow"),
+  ...action,
+  options: options(menuOption.extend({ url: url.optional() }), 5),
+  confirm,
+});
+const select = z
+  .strictObject({
+    type: z.literal("static_select"),
+    ...field,
+    placeholder,
+    options: options(menuOption, 100).optional(),
+    option_groups: z
+      .array(z.strictObject({ label: plain(75), options: options(menuOption, 100) }))
+      .min(1)
+      .max(100)
+      .optional(),
+    initial_option: menuOption.optional(),
+    confirm,
+  })
+  .refine((menu) => !menu.options !== !menu.option_groups, "needs either options or option_groups");
+const checkboxes = z.strictObject({
+  type: z.literal("checkboxes"),
+  ...field,
+  options: options(choiceOption, 10),
+  initial_options: options(choiceOption, 10).optional(),
+  confirm,
+});
+const radios = z.strictObject({
+  type: z.literal("radio_buttons"),
+  ...field,
+  options: options(choiceOption, 10),
+  initial_option: choiceOption.optional(),
+  confirm,
+});
+const textInput = z
+  .strictObject({
+    type: z.literal("plain_text_input"),
+    ...typed,
+    initial_value: z.string().max(3000).optional(),
+    multiline: flag,
+    min_length: z.int().min(0).max(3000).optional(),
+    max_length: z.int().min(1).max(3000).optional(),
+  })
+  .refine((input) => (input.initial_value?.length ?? 0) <= (input.max_length ?? 3000), "initial_value is too long")
+  .refine((input) => (input.min_length ?? 0) <= (input.max_length ?? 3000), "min_length is over max_length");
+const numeral = z
+  .string()
+  .regex(/^-?\d+(\.\d+)?$/, "must be a number, as a string")
+  .optional();
+const numberInput = z
+  .strictObject({
+    type: z.literal("number_input"),
+    ...typed,
+    is_decimal_allowed: z.boolean(),
+    initial_value: numeral,
+    min_value: numeral,
+    max_value: numeral,
+  })
+  .refine((input) => !(Number(input.min_value) > Number(input.max_value)), "min_value is over max_value")
+  .refine((input) => input.is_decimal_allowed || !input.initial_value?.includes("."), "initial_value is a decimal");
+
+const control = z.discriminatedUnion("type", [button, overflow, select, checkboxes, radios]);
+const inputElement = z.discriminatedUnion("type", [select, checkboxes, radios, textInput, numberInput]);
+
+const emphasis = { bold: flag, italic: flag, strike: flag, underline: flag };
+const style = z.strictObject({ ...emphasis, code: flag }).optional();
+const mentionStyle = z.strictObject(emphasis).optional();
+const word = z.string().min(1, "must not be empty");
+const richText = z.strictObject({ type: z.literal("text"), text: word, style });
+const richLink = z.strictObject({ type: z.literal("link"), url, text: word.optional(), unsafe: flag, style });
+const inline = z.discriminatedUnion("type", [
+  richText,
+  richLink,
+  z.strictObject({ type: z.literal("emoji"), name: word, unicode: word.optional(), style }),
+  z.strictObject({ type: z.literal("user"), user_id: z.string().regex(/^[UW][A-Z0-9]+$/), style: mentionStyle }),
+  z.strictObject({ type: z.literal("channel"), channel_id: z.string().regex(/^[CDG][A-Z0-9]+$/), style: mentionStyle }),
+  z.strictObject({ type: z.literal("usergroup"), usergroup_id: word, style: mentionStyle }),
+  z.strictObject({ type: z.literal("broadcast"), range: z.enum(["here", "channel", "everyone"]), style: mentionStyle }),
+  z.strictObject({
+    type: z.literal("date"),
+    timestamp: z.int(),
+    format: word,
+    url: url.optional(),
+    fallback: word.optional(),
+    style,
+  }),
+]);
+const border = z.literal([0, 1]).optional();
+const richSection = z.strictObject({ type: z.literal("rich_text_section"), elements: z.array(inline) });
+const richPart = z.discriminatedUnion("type", [
+  richSection,
+  z.strictObject({ type: z.literal("rich_text_quote"), elements: z.array(inline), border }),
+  z.strictObject({
+    type: z.literal("rich_text_preformatted"),
+    elements: z.array(z.discriminatedUnion("type", [richText, richLink])),
+    language: word.optional(),
+    border,
+  }),
+  z.strictObject({
+    type: z.literal("rich_text_list"),
+    style: z.enum(["bullet", "ordered"]),
+    elements: z.array(richSection).min(1),
+    indent: z.int().min(0).max(8).optional(),
+    offset: z.int().min(0).optional(),
+    border,
+  }),
+]);
+
+const id = { block_id: chars(255).optional() };
+const rich = z.strictObject({ type: z.literal("rich_text"), ...id, elements: z.array(richPart).min(1) });
+const cell = z.discriminatedUnion("type", [z.strictObject({ type: z.literal("raw_text"), text: word }), rich]);
+const column = z.strictObject({ align: z.enum(["left", "center", "right"]).optional(), is_wrapped: flag });
+
+export const blockSchema = z.discriminatedUnion("type", [
+  z
+    .strictObject({
+      type: z.literal("section"),
+      ...id,
+      text: text(3000).optional(),
+      fields: z.array(text(2000)).min(1).max(10).optional(),
+      accessory: control.optional(),
+      expand: flag,
+    })
+    .refine((section) => section.text ?? section.fields, "needs text or fields"),
+  z.strictObject({ type: z.literal("header"), ...id, text: plain(150), level: z.int().min(1).max(4).optional() }),
+  z.strictObject({ type: z.literal("context"), ...id, elements: z.array(text(3000)).min(1).max(10) }),
+  z.strictObject({ type: z.literal("divider"), ...id }),
+  z.strictObject({ type: z.literal("actions"), ...id, elements: z.array(control).min(1).max(25) }),
+  z.strictObject({
+    type: z.literal("input"),
+    ...id,
+    label: plain(2000),
+    element: inputElement,
+    hint: plain(2000).optional(),
+    optional: flag,
+    dispatch_action: flag,
+  }),
+  rich,
+  z.strictObject({
+    type: z.literal("table"),
+    ...id,
+    rows: z.array(z.array(cell).min(1).max(20)).min(1).max(100),
+    column_settings: z.array(column.nullable()).max(20).optional(),
+  }),
+]);
+
+const view = {
+  blocks: z.array(blockSchema),
+  private_metadata: z.string().max(3000).optional(),
+  callback_id: z.string().max(255).optional(),
+  external_id: z.string().max(255).optional(),
+};
+export const viewSchema = z.discriminatedUnion("type", [
+  z.strictObject({ type: z.literal("home"), ...view }),
+  z.strictObject({
+    type: z.literal("modal"),
+    ...view,
+    title: plain(24),
+    submit: plain(24).optional(),
+    close: plain(24).optional(),
+    clear_on_close: flag,
+    notify_on_close: flag,
+  }),
+]);
+
+export type Block = z.infer<typeof blockSchema>;
+export type ViewDefinition = z.infer<typeof viewSchema>;
+export type InputElement = z.infer<typeof inputElement>;
+export type Element = z.infer<typeof control> | InputElement;
+export type Option = z.infer<typeof choiceOption> & { url?: string };
+export type Inline = z.infer<typeof inline>;
+export type RichPart = z.infer<typeof richPart>;
+export type TextObject = z.infer<ReturnType<typeof text>>;
+
+export function elementsOf(block: Block): Element[] {
+  if (block.type === "actions") return block.elements;
+  if (block.type === "input") return [block.element];
+  return block.type === "section" && block.accessory ? [block.accessory] : [];
+}
+
+export function optionsOf(element: Element): Option[] {
+  if (element.type === "static_select" && element.option_groups) {
+    return element.option_groups.flatMap((group) => group.options);
+  }
+  return ("options" in element && element.options) || [];
+}
+
+export function initialOptions(element: Element): Option[] {
+  if ("initial_options" in element) return element.initial_options ?? [];
+  return "initial_option" in element && element.initial_option ? [element.initial_option] : [];
+}
