@@ -1,0 +1,73 @@
+import * as z from "zod";
+
+export const MODELS = [
+  "claude-sonnet-5-6",
+  "claude-sonnet-5-5",
+  "claude-sonnet-5",
+  "claude-sonnet-4-6",
+  "claude-opus-5-5",
+];
+
+const block = z.strictObject({
+  type: z.literal("text"),
+  text: z.string().regex(/\S/, "text content blocks must contain non-whitespace text"),
+  cache_control: z.strictObject({ type: z.literal("ephemeral") }).optional(),
+});
+const blocks = z.preprocess(
+  (value) => (typeof value === "string" ? [{ type: "text", text: value }] : value),
+  z.array(block),
+);
+
+/** Strict, so `temperature`, `top_p`, `top_k` and `tool_choice` are refused, as the newest Sonnet refuses them. */
+export const messagesRequest = z.strictObject({
+  model: z.string(),
+  max_tokens: z.int().min(1).max(128_000),
+  stream: z.boolean().optional(),
+  system: blocks.default([]),
+  messages: z
+    .array(z.strictObject({ role: z.enum(["user", "assistant"]), content: blocks }))
+    .refine((messages) => messages.at(-1)?.role === "user", "prefill is not supported: end with a user message")
+    .refine(
+      (messages) => messages.every(({ content }) => content.every(({ text }) => text.isWellFormed())),
+      "the request body is not valid JSON: lone surrogate in string",
+    ),
+  thinking: z.strictObject({ type: z.literal("adaptive") }).optional(),
+  output_config: z.strictObject({ effort: z.enum(["low", "medium", "high", "xhigh", "max"]) }).optional(),
+});
+
+export type MessagesRequest = z.infer<typeof messagesRequest>;
+
+export interface HttpError {
+  status: number;
+  type: string;
+  message: string;
+  errorCode?: string;
+}
+
+export const HTTP_FAULTS = {
+  rate_limit: { status: 429, type: "rate_limit_error", message: "This request would exceed your rate limit." },
+  overloaded: { status: 529, type: "overloaded_error", message: "Overloaded" },
+  server_error: { status: 500, type: "api_error", message: "Internal server error" },
+  bad_key: { status: 401, type: "authentication_error", message: "Invalid API key." },
+  billing: { status: 402, type: "billing_error", message: "Your credit balance is too low." },
+  spend_limit: {
+    status: 429,
+    type: "rate_limit_error",
+    message: "Your organization has reached its monthly spend limit.",
+    errorCode: "enforced_spend_limit_reached",
+  },
+  contract_spend_limit: {
+    status: 429,
+    type: "rate_limit_error",
+    message: "Your organization has reached the spend limit of its contract.",
+    errorCode: "contract_spend_limit_reached",
+  },
+  own_spend_limit: {
+    status: 400,
+    type: "invalid_request_error",
+    message: "You have reached your specified API usage limits.",
+  },
+} satisfies Record<string, HttpError>;
+
+/** Faults that arrive with HTTP 200. */
+export const STREAM_FAULTS = ["refusal", "max_tokens", "stream_error", "cut", "stall"] as const;
