@@ -1,0 +1,186 @@
+import { posix, resolve } from "node:path";
+import { LRUCache } from "lru-cache";
+import { Fault } from "../fault.ts";
+import type { CatalogView } from "../recipe/checks/context.ts";
+import { toName } from "../recipe/name.ts";
+import type { Recipe } from "../recipe/schema.ts";
+import { DEFAULT_TEAM, type Team } from "../recipe/team.ts";
+import { Entries } from "./entries.ts";
+import type { Listing, Problem, SavedChanges, SavedRecipe } from "./entry.ts";
+import { type Folder, filesOf, readFile } from "./folder.ts";
+import { Folders } from "./folders.ts";
+import { frontmatterOf } from "./frontmatter.ts";
+import { closest, search } from "./search.ts";
+import { similar } from "./similar.ts";
+
+export interface Catalog extends CatalogView {
+  /** Brings the catalog up to date with the store and, if it watches, the folders. Call it before the other methods. */
+  sync(saved?: SavedChanges): Promise<void>;
+  /** Changes whenever anything that the other methods gave may have changed. */
+  readonly revision: number;
+  list(): readonly Listing[];
+  problems(): readonly Problem[];
+  /** The entry that someone means by `CI Digest` or `` `ci_digest` ``. */
+  resolve(typed: string): string | undefined;
+  closest(typed: string): string[];
+  search(words: string): Listing[];
+  similar(recipe: Recipe): Listing | undefined;
+  isSaved(name: string): boolean;
+  files(name: string): string[];
+  /** The playbook's body or one of its files, verbatim. */
+  read(name: string, file?: string): string;
+  close(): void;
+}
+
+interface CatalogOptions {
+  dir: string;
+  saved?: SavedChanges;
+  /** Whether `sync` picks up changes to the folders. */
+  watch?: boolean;
+  team?: Team;
+}
+
+const RECIPE_FILE = "recipe.json";
+const CACHED_CHARACTERS = 4_000_000;
+const MAX_CHOICES = 60;
+
+export function openCatalog({ dir, saved: source, watch = false, team = DEFAULT_TEAM }: CatalogOptions): Catalog {
+  const entries = new Entries();
+  const saved = new Map<string, SavedRecipe & { render(): string }>();
+  const folders = new Folders(resolve(dir), changed);
+  const texts = new LRUCache<string, { from: object; text: string }>({
+    maxSize: CACHED_CHARACTERS,
+    sizeCalculation: ({ text }) => text.length + 100,
+  });
+  let revision = 0;
+  let cursor = 0;
+  let problems: Problem[] | undefined;
+  folders.load();
+
+  function changed(name?: string): void {
+    revision++;
+    problems = undefined;
+    if (name === undefined) return;
+    const own = saved.get(name);
+    entries.set(name, own ? listingOf(own) : folders.byName.get(name)?.listing);
+  }
+
+  async function pull(changes: SavedChanges): Promise<void> {
+    const answer = await changes(cursor);
+    if (answer.cursor <= cursor) return;
+    // Imported late, so that a catalog of folders alone starts without the schedule libraries.
+    const { renderPlaybook } = await import("../recipe/playbook.ts");
+    // An overlapping call may have brought newer versions meanwhile.
+    if (answer.cursor <= cursor) return;
+    cursor = answer.cursor;
+    for (const change of answer.changed) {
+      const { name } = change.recipe;
+      if (change.archived) saved.delete(name);
+      else saved.set(name, { ...change, render: () => renderPlaybook(change.recipe, team) });
+      changed(name);
+    }
+  }
+
+  function findProblems(): Problem[] {
+    const found = folders.problem ? [folders.problem] : [];
+    for (const { name, problem } of folders.byName.values()) {
+      if (problem) found.push(problem);
+      else if (saved.has(name)) {
+        const message =
+          "A saved recipe has the same name, and is served instead. Rename the folder, or archive the recipe.";
+        found.push({ folder: name, message });
+      }
+    }
+    return found.sort((one, other) => one.folder.localeCompare(other.folder, "en"));
+  }
+
+  function folderOf(name: string): Folder & { file: string } {
+    const folder = folders.byName.get(name);
+    if (isLoaded(folder)) return folder;
+    const why = folder?.problem ? `cannot be loaded. ${folder.problem.message}` : "is not in the catalog.";
+    const names = entries.list().map((listing) => listing.name);
+    const near = closest(entries.all, name);
+    const guess = near.length > 0 && !folder ? ` Did you mean ${near.join(" or ")}?` : "";
+    throw new Fault("RECIPE_NOT_FOUND", `The recipe ${quoted(name)} ${why}${guess} ${choices("recipes", names)}`);
+  }
+
+  function cached(key: string, from: object, read: () => string): string {
+    const hit = texts.get(key);
+    if (hit?.from === from) return hit.text;
+    const text = read();
+    texts.set(key, { from, text });
+    return text;
+  }
+
+  const files = (name: string): string[] => (saved.has(name) ? [RECIPE_FILE] : [...filesOf(folderOf(name))]);
+
+  function readBody(name: string): string {
+    const own = saved.get(name);
+    if (own) return cached(name, own, own.render);
+    const folder = folderOf(name);
+    return cached(name, folder, () => {
+      const text = readFile(folder, folder.file);
+      return text.slice(frontmatterOf(text).end);
+    });
+  }
+
+  function readReference(name: string, typed: string): string {
+    const file = posix.normalize(typed.replaceAll("\\", "/"));
+    const own = saved.get(name);
+    if (own && file === RECIPE_FILE) return `${JSON.stringify(own.recipe, null, 2)}\n`;
+    const folder = own ? undefined : folderOf(name);
+    // Only what the folder lists is ever opened, so no path can lead out of it.
+    if (folder && (file === folder.file || filesOf(folder).includes(file))) {
+      return cached(`${name}/${file}`, folder, () => readFile(folder, file));
+    }
+    throw new Fault("FILE_NOT_FOUND", `${name} has no file ${quoted(typed)}. ${choices("files", files(name))}`);
+  }
+
+  return {
+    async sync(changes = source) {
+      await Promise.all([changes && pull(changes), watch && folders.refresh()]);
+    },
+    get revision() {
+      return revision;
+    },
+    list: () => entries.list(),
+    problems() {
+      problems ??= findProblems();
+      return problems;
+    },
+    find: (name) => entries.get(name) && { recipe: saved.get(name)?.recipe },
+    withTrigger: (phrase) => entries.withTrigger(phrase),
+    resolve: (typed) => spellingsOf(typed).find((name) => entries.get(name)),
+    closest: (typed) => closest(entries.all, typed),
+    search: (words) => search(entries.all, words),
+    similar: (recipe) => similar(entries.all, recipe),
+    isSaved: (name) => saved.has(name),
+    files,
+    read: (name, file) => (file === undefined ? readBody(name) : readReference(name, file)),
+    close: () => folders.close(),
+  };
+}
+
+const isLoaded = (folder?: Folder): folder is Folder & { file: string } => folder?.listing !== undefined;
+
+const listingOf = ({ recipe: { name, description, triggers }, version }: SavedRecipe): Listing => ({
+  name,
+  description,
+  triggers,
+  version: String(version),
+});
+
+/** A path is not a name, and neither is text whose words `toName` would drop. */
+function spellingsOf(typed: string): string[] {
+  if (/[/\\]./.test(typed.trim()) || /(?!\p{Script=Latin})\p{L}/u.test(typed)) return [];
+  return [toName(typed), toName(typed.replace(/([a-z])([A-Z])/g, "$1 $2"))];
+}
+
+const quoted = (typed: string): string =>
+  JSON.stringify(typed.length > 100 ? `${typed.slice(0, 100).toWellFormed()}…` : typed);
+
+function choices(kind: string, names: string[]): string {
+  if (names.length === 0) return `There are no ${kind} to choose from.`;
+  const more = names.length > MAX_CHOICES ? `, and ${names.length - MAX_CHOICES} more` : "";
+  return `Valid ${kind}: ${names.slice(0, MAX_CHOICES).join(", ")}${more}.`;
+}

@@ -1,0 +1,71 @@
+import { existsSync } from "node:fs";
+import { basename, join, posix, resolve } from "node:path";
+import { unescape as unescapeUrl } from "node:querystring";
+import { messageOf } from "../fault.ts";
+import type { Problem } from "./entry.ts";
+import { type Folder, filesOf, readFile, readFolder } from "./folder.ts";
+import { Folders } from "./folders.ts";
+
+/** A Markdown link, a link definition, or a path in backticks that starts with `references/`. */
+const REFERENCE =
+  /\]\((?:<([^<>]{1,300})>|([^\s()]{1,300}))|^\[[^\]^]{1,100}\]: +(\S+\.\w+)$|`(references\/[^\s`]{1,300}\.\w+)`|`[^`]*`/g;
+/** An address, an anchor, or a placeholder such as `{url}`. */
+const NOT_A_FILE = /^(?:[a-z][a-z0-9+.-]*:|[#/~])|[{}<>*$]|^[^./]*$/i;
+
+/** Checks a folder of playbooks, or one playbook's own folder. Problems keep a playbook out; notes do not. */
+export function checkFolder(dir: string): { problems: Problem[]; notes: Problem[] } {
+  const path = resolve(dir);
+  const single = readFolder(path, basename(path));
+  const all = new Folders(path, () => {});
+  if (!single.file) all.load();
+  const folders = single.file ? [single] : [...all.byName.values()];
+  if (folders.length === 0 && !all.problem) {
+    const message = "There are no playbooks here. Each is a folder that holds a RECIPE.md or a SKILL.md.";
+    return { problems: [], notes: [{ folder: single.name, message }] };
+  }
+  return {
+    problems: [all, ...folders].flatMap(({ problem }) => problem ?? []),
+    notes: folders.flatMap((folder) => (folder.listing && folder.file ? notesOn(folder, folder.file) : [])),
+  };
+}
+
+function notesOn(folder: Folder, main: string): Problem[] {
+  const pages = [main, ...filesOf(folder).filter((file) => file.endsWith(".md"))];
+  const notes = pages.flatMap((file) => {
+    try {
+      return danglingLinks(folder, file);
+    } catch (error) {
+      return { folder: folder.name, message: messageOf(error), file };
+    }
+  });
+  return folder.note ? [folder.note, ...notes] : notes;
+}
+
+function danglingLinks(folder: Folder, file: string): Problem[] {
+  const notes = new Map<string, Problem>();
+  let fence: string | undefined;
+  for (const [index, line] of readFile(folder, file)
+    .split(/\r\n?|\n/)
+    .entries()) {
+    const marker = /^\s*(`{3,}|~{3,})/.exec(line)?.[1];
+    if (fence) {
+      if (marker?.startsWith(fence) && line.trim() === marker) fence = undefined;
+    } else if (marker) fence = marker;
+    else {
+      for (const match of line.matchAll(REFERENCE)) {
+        const link = match[1] ?? match[2] ?? match[3] ?? match[4];
+        if (!link || NOT_A_FILE.test(link) || notes.has(link)) continue;
+        const message = faultOfLink(folder, match[4] ? "." : posix.dirname(file), link);
+        if (message) notes.set(link, { folder: folder.name, message, file, line: index + 1 });
+      }
+    }
+  }
+  return [...notes.values()];
+}
+
+function faultOfLink(folder: Folder, base: string, link: string): string | undefined {
+  const target = posix.join(base, unescapeUrl(link.replace(/[#?].*/, "")));
+  if (!existsSync(join(folder.path, target))) return `${link} does not exist. Add the file, or correct the link.`;
+  if (target.startsWith("../")) return `${link} is outside this folder, so agents cannot load it as one of its files.`;
+  return undefined;
+}

@@ -1,0 +1,167 @@
+import { createRequire } from "node:module";
+import type * as Yaml from "yaml";
+import { messageOf } from "../fault.ts";
+import { type Frontmatter, LineFault } from "./frontmatter.ts";
+
+// People write `Use when: …` and `post to #ops` unquoted and mean the whole line, which YAML refuses or cuts. So the
+// outline is read here, and the YAML parser sees only the values that use its syntax.
+
+/** A key's value as it was typed (the rest of its line, and the lines below), or as YAML gave it. */
+export type Field = { line: number } & (Typed | { value: unknown });
+type Typed = { head: string; below: string[] };
+export type Fields = Map<string, Field>;
+
+const KEY = /^["']?([^\s#:"'[{-][^:"']{0,80})["']?:(?:\s|$)|^(name|description|triggers|version):/i;
+const ANCHOR = /[:-][ \t]+&[\w-]+(?:\s|$)/;
+const ALIAS = /[:[,-][ \t]*\*[\w-]+[ \t]*(?:[,\]}]|$)/;
+const BLOCK = /^[|>][+\-\d]{0,2}(?:\s+#.*)?$/;
+const SIMPLY_QUOTED = /^(?:"[^"\\\n]*"|'[^'\n]*')$/;
+const LIST_ITEM = /^\s*[-*•](?:\s|$)/;
+const COMMENT = /(?:^|\s)#\s.*/;
+
+export function fieldsOf({ lines, firstLine }: Frontmatter): Fields {
+  const usesAliases = lines.some((line) => ANCHOR.test(line)) && lines.some((line) => ALIAS.test(line));
+  const isJson = lines[0]?.startsWith("{");
+  const whole = usesAliases || isJson ? parseYaml(lines.join("\n"), firstLine) : undefined;
+  return whole instanceof Map ? parsedFields(whole, firstLine) : outline(lines, firstLine);
+}
+
+/** The fields inside a field such as `metadata`. */
+export function fieldsIn(field: Field | undefined): Fields {
+  if (!field) return new Map();
+  if ("value" in field) return parsedFields(field.value, field.line);
+  const source = joined(field);
+  if (!/triggers|version/i.test(source)) return new Map();
+  if (source.startsWith("{")) return parsedFields(parseYaml(source, field.line), field.line);
+  return outline(field.below, field.line + 1);
+}
+
+export function textOf(field: Field, key: string): string {
+  const value = "value" in field ? field.value : scalarOf(field, field.line);
+  if (typeof value === "string") return value.trim();
+  throw new LineFault(field.line, `\`${key}\` must be text. Write it after the colon.`);
+}
+
+/** A name or a version, which holds no spaces: what follows ` # ` is a comment. */
+export const wordOf = (field: Field, key: string): string => withoutComment(textOf(field, key));
+
+/** A list in brackets, one item a line, or text with commas. */
+export function phrasesOf(field: Field, key: string): string[] {
+  const value = "value" in field ? field.value : listOf(field, field.line);
+  const items: unknown = typeof value === "string" ? splitPhrases(value) : value;
+  if (!Array.isArray(items) || !items.every((item) => typeof item === "string")) {
+    throw new LineFault(field.line, `\`${key}\` must be a list of phrases, like ["weekly digest", "recap"].`);
+  }
+  return [...new Set(items.map((item) => item.trim()))].filter(Boolean);
+}
+
+function outline(lines: string[], firstLine: number): Fields {
+  const fields: Fields = new Map();
+  const margin = lines.find(hasContent)?.search(/\S/) ?? 0;
+  let below: string[] = [];
+  for (const [index, line] of lines.entries()) {
+    const text = line.slice(Math.min(margin, line.search(/\S|$/)));
+    const match = KEY.exec(text);
+    if (match) {
+      below = [];
+      const key = (match[1] ?? match[2] ?? "").trim().toLowerCase();
+      if (!fields.has(key))
+        fields.set(key, { line: firstLine + index, head: text.slice(match[0].length).trim(), below });
+    } else if (!text.startsWith("#")) below.push(text);
+  }
+  return fields;
+}
+
+function parsedFields(map: unknown, line: number): Fields {
+  return new Map(map instanceof Map ? [...map].map(([key, value]) => [String(key), { line, value }]) : []);
+}
+
+function scalarOf(typed: Typed, line: number): string {
+  if (BLOCK.test(typed.head)) return blockOf(typed);
+  const source = joined(typed);
+  if (SIMPLY_QUOTED.test(source)) return source.slice(1, -1);
+  if (!/^(?:["']|!!str\s)/.test(source)) return folded(source);
+  const value = parseYaml(source, line);
+  // Not YAML: an apostrophe or a quotation inside the quotes, or a sentence that only starts with one.
+  return typeof value === "string" ? value : folded(source).replace(/^(["'])(.*)\1$/s, "$2");
+}
+
+function blockOf({ head, below }: Typed): string {
+  const margin = below.find((line) => line.trim())?.search(/\S/) ?? 0;
+  const text = below.map((line) => line.slice(Math.min(margin, line.search(/\S|$/)))).join("\n");
+  // YAML folds the line breaks between lines that start at the margin, and keeps the others.
+  return head.startsWith("|") ? text : text.replace(/(?<=^\S.*)\n(\n*)(?=\S)/gm, (_, more: string) => more || " ");
+}
+
+function listOf(typed: Typed, line: number): unknown {
+  const rows = [typed.head, ...typed.below].filter(hasContent);
+  const first = rows[0]?.trim() ?? "";
+  if (first.startsWith("[")) return bracketed(rows.join("\n").trim(), line);
+  if (LIST_ITEM.test(first) || (!hasContent(typed.head) && KEY.test(first))) return itemsOf(rows, line);
+  if (/^(?:null|~)$/.test(first)) return [];
+  const source = rows.join(" ").trim();
+  if (BLOCK.test(typed.head)) return LIST_ITEM.test(typed.below[0] ?? "") ? itemsOf(typed.below, line) : blockOf(typed);
+  return SIMPLY_QUOTED.test(source) ? source.slice(1, -1) : withoutComment(source);
+}
+
+function bracketed(source: string, line: number): unknown {
+  const inside = /^\[(.*)\](?:\s+#[^\n]*)?$/s.exec(source)?.[1];
+  if (inside === undefined) throw new LineFault(line, "This list has no closing bracket. End it with ].");
+  const value = /\\|''|[{[]|\s#\s/.test(inside) ? parseYaml(source, line) : undefined;
+  return value ?? splitPhrases(inside.replace(/\s*\n\s*/g, " "));
+}
+
+/** The items of a dashed list. Lists under headings, such as `keywords:`, are read as one. */
+function itemsOf(rows: string[], line: number): unknown[] {
+  const items: Typed[] = [];
+  const phrases: unknown[] = [];
+  let margin = Number.POSITIVE_INFINITY;
+  for (const row of rows) {
+    const indent = row.search(/\S/);
+    const heading = KEY.exec(row.trim());
+    if (LIST_ITEM.test(row)) {
+      items.push({ head: row.slice(indent + 1).trim(), below: [] });
+      margin = indent;
+    } else if (heading && indent <= margin) {
+      phrases.push(listOf({ head: row.trim().slice(heading[0].length), below: [] }, line));
+    } else items.at(-1)?.below.push(row);
+  }
+  const texts = items.map((item) =>
+    /^["']/.test(item.head) ? scalarOf(item, line) : withoutComment(scalarOf(item, line)),
+  );
+  return [...texts, ...phrases.flatMap((value) => (typeof value === "string" ? splitPhrases(value) : value))];
+}
+
+function splitPhrases(text: string): string[] {
+  const phrase = /(?:"([^"]*)"|'([^']*)'|“([^“”]*)”)(?=[ \t]*(?:[,，、\n]|$))|[^\s,，、][^,，、\n]*/g;
+  return Array.from(text.matchAll(phrase), (match) => match[1] ?? match[2] ?? match[3] ?? match[0]);
+}
+
+const hasContent = (line: string): boolean => /^\s*[^\s#]/.test(line);
+const withoutComment = (text: string): string => text.replace(COMMENT, "").trim();
+const folded = (text: string): string => text.replace(/\n(\n*)/g, (_, more: string) => more || " ");
+
+/** A value's lines without indentation or comment lines. */
+function joined({ head, below }: Typed): string {
+  const lines = [head, ...below].map((line) => line.trim());
+  const text = lines.filter((line) => !/^#(?:\s|$)/.test(line)).join("\n");
+  return text.trim();
+}
+
+/** Undefined if it is not YAML. The failsafe schema keeps `1.10` and `9:30` as they were typed. */
+function parseYaml(source: string, line: number): unknown {
+  // Loaded on first use: it takes longer to load than most catalogs take to read.
+  const yaml: typeof Yaml = createRequire(import.meta.url)("yaml");
+  try {
+    const document = yaml.parseDocument(source, {
+      schema: "failsafe",
+      merge: true,
+      uniqueKeys: false,
+      prettyErrors: false,
+    });
+    return document.errors.length > 0 ? undefined : document.toJS({ mapAsMap: true });
+  } catch (error) {
+    if (!messageOf(error).includes("alias count")) return undefined;
+    throw new LineFault(line, "The frontmatter's YAML aliases expand too far (an alias bomb). Write the values out.");
+  }
+}

@@ -1,0 +1,187 @@
+import { type Dirent, lstatSync, readdirSync, realpathSync, type Stats, statSync } from "node:fs";
+import { sep } from "node:path";
+import { Fault } from "../fault.ts";
+import { isName, toName } from "../recipe/name.ts";
+import type { Listing, Problem } from "./entry.ts";
+import { type Field, fieldsIn, fieldsOf, phrasesOf, textOf, wordOf } from "./fields.ts";
+import { type Frontmatter, frontmatterOf, LineFault } from "./frontmatter.ts";
+import { readText, readUtf8, unreadable } from "./text-file.ts";
+
+/** One playbook's folder, as it was when it was read. It has a listing or a problem. */
+export interface Folder {
+  name: string;
+  path: string;
+  /** `RECIPE.md` or `SKILL.md`. */
+  file?: string;
+  listing?: Listing;
+  problem?: Problem;
+  /** Harmless, but worth telling the author. */
+  note?: Problem;
+  /** Each path that was read (relative to the folder) with its stamp, to tell later whether it changed. */
+  stamps: [path: string, stamp: string][];
+  files?: string[];
+}
+
+const MAIN_FILES = ["RECIPE.md", "SKILL.md"];
+const MAX_FILES = 1000;
+
+export const mainFileAmong = (names: string[]): string | undefined =>
+  MAIN_FILES.map((main) => names.find((name) => name.toLowerCase() === main.toLowerCase())).find(Boolean);
+
+const isHidden = (name: string): boolean => name.startsWith(".") || name === "node_modules" || name === "__MACOSX";
+
+/** Whether something in the catalog's folder is meant as a playbook. A broken link is, so that it gets reported. */
+export function isPlaybookFolder(dir: string, entry: Dirent): boolean {
+  if (isHidden(entry.name)) return false;
+  return entry.isSymbolicLink() ? !statOf(dir + sep + entry.name)?.isFile() : entry.isDirectory();
+}
+
+/** Never throws: what is wrong becomes the folder's problem. */
+export function readFolder(path: string, name: string): Folder {
+  const folder: Folder = { name, path, stamps: [] };
+  try {
+    stamp(folder, "");
+    folder.file = findMainFile(folder);
+    if (!isName(name)) {
+      const fit = toName(name) || "weekly-digest";
+      throw new Fault(
+        "PLAYBOOK_INVALID",
+        `A folder's name must be kebab-case, at most 64 long. Rename it, say to ${fit}.`,
+      );
+    }
+    describe(folder, folder.file);
+  } catch (error) {
+    const line = error instanceof LineFault ? error.line : undefined;
+    folder.problem = { folder: name, message: unreadable("the folder", error).message, file: folder.file, line };
+  }
+  return folder;
+}
+
+export const hasChanged = (folder: Folder): boolean =>
+  folder.stamps.some(([path, stamp]) => stampOf(statOf(folder.path + sep + path)) !== stamp);
+
+/** The folder's other files: no dotfiles, and no links that lead out of it. */
+export function filesOf(folder: Folder): string[] {
+  folder.files ??= listFiles(folder).sort();
+  return folder.files;
+}
+
+export function readFile(folder: Folder, file: string): string {
+  stamp(folder, file);
+  return readText(confined(folder, file), file);
+}
+
+function findMainFile(folder: Folder): string {
+  const usual = MAIN_FILES.find((file) => lstatSync(folder.path + sep + file, { throwIfNoEntry: false }));
+  const file = usual ?? mainFileAmong(readdirSync(folder.path));
+  if (!file)
+    throw new Fault("PLAYBOOK_INVALID", "The folder has no RECIPE.md or SKILL.md. Add one, or move the folder out.");
+  stamp(folder, file);
+  return file;
+}
+
+function describe(folder: Folder, file: string): void {
+  const path = folder.path + sep + file;
+  const frontmatter = readFrontmatter(readUtf8(lstatSync(path).isSymbolicLink() ? confined(folder, file) : path, file));
+  const fields = fieldsOf(frontmatter);
+  const metadata = fieldsIn(fields.get("metadata"));
+  const isSkill = file.toLowerCase() === "skill.md";
+
+  function read<Value extends { length: number }>(
+    key: string,
+    as: (field: Field, key: string) => Value,
+    hint?: string,
+  ) {
+    const field = fields.get(key) ?? (key === "triggers" || key === "version" ? metadata.get(key) : undefined);
+    const value = field && as(field, key);
+    if (value?.length || !hint) return value;
+    throw new LineFault(
+      field?.line ?? frontmatter.firstLine - 1,
+      `The frontmatter has no \`${key}\`. Add \`${key}: ${hint}\`.`,
+    );
+  }
+
+  const name = read("name", wordOf, isSkill ? undefined : folder.name);
+  const description = read("description", textOf, "what this playbook does") ?? "";
+  const triggers = read("triggers", phrasesOf, isSkill ? undefined : '["a phrase that finds it"]') ?? [];
+  const version = read("version", wordOf);
+  // Copied, since V8 keeps the whole text alive for as long as any slice of it.
+  folder.listing = JSON.parse(
+    JSON.stringify({ name: folder.name, description, triggers, version: version || undefined }),
+  );
+  if (name !== folder.name) {
+    const message = `The playbook is listed under its folder's name. Write \`name: ${folder.name}\` to match.`;
+    folder.note = { folder: folder.name, message, file, line: fields.get("name")?.line ?? frontmatter.firstLine };
+  }
+}
+
+/** Decoding whole files would be most of the cost of a load, so the first lines are tried alone. */
+function readFrontmatter(bytes: Buffer): Frontmatter {
+  const cut = bytes.indexOf("\n", bytes.indexOf("\n---") + 1) + 1;
+  try {
+    return frontmatterOf(bytes.toString("utf8", 0, cut));
+  } catch {
+    return frontmatterOf(bytes.toString("utf8"));
+  }
+}
+
+function listFiles(folder: Folder): string[] {
+  const files: string[] = [];
+  const prefixes = [""];
+  for (const prefix of prefixes) {
+    stamp(folder, prefix);
+    for (const entry of entriesIn(folder.path + sep + prefix)) {
+      const file = prefix + entry.name;
+      if (isHidden(entry.name) || file === folder.file) continue;
+      if (entry.isDirectory() && prefixes.length < MAX_FILES) prefixes.push(`${file}/`);
+      else if (entry.isFile() || (statOf(folder.path + sep + file)?.isFile() && targetOf(folder, file)))
+        files.push(file);
+      if (files.length === MAX_FILES) return files;
+    }
+  }
+  return files;
+}
+
+function confined(folder: Folder, file: string): string {
+  let target: string | undefined;
+  try {
+    target = targetOf(folder, file);
+  } catch (error) {
+    throw unreadable(file, error);
+  }
+  if (target) return target;
+  throw new Fault(
+    "FILE_NOT_FOUND",
+    `${file} is a link to a hidden file or out of its folder. Put the file itself there.`,
+  );
+}
+
+function targetOf(folder: Folder, file: string): string | undefined {
+  const root = realpathSync.native(folder.path) + sep;
+  const target = realpathSync.native(folder.path + sep + file);
+  return target.startsWith(root) && !target.slice(root.length).split(sep).some(isHidden) ? target : undefined;
+}
+
+function entriesIn(path: string): Dirent[] {
+  try {
+    return readdirSync(path, { withFileTypes: true });
+  } catch {
+    return [];
+  }
+}
+
+/** Taken before the read, so that a write in between shows as a change. */
+function stamp(folder: Folder, path: string): void {
+  if (folder.stamps.some(([known]) => known === path)) return;
+  folder.stamps = [...folder.stamps, [path, stampOf(statOf(folder.path + sep + path))]];
+}
+
+const stampOf = (stats?: Stats): string => (stats ? [stats.ino, stats.size, stats.mtimeMs, stats.ctimeMs].join() : "");
+
+function statOf(path: string): Stats | undefined {
+  try {
+    return statSync(path, { throwIfNoEntry: false });
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,90 @@
+import { readdirSync } from "node:fs";
+import { basename, sep } from "node:path";
+import { setImmediate, setTimeout } from "node:timers/promises";
+import type { Problem } from "./entry.ts";
+import { type Folder, hasChanged, isPlaybookFolder, mainFileAmong, readFolder } from "./folder.ts";
+import { unreadable } from "./text-file.ts";
+
+const RESCAN_AFTER_MS = 1000;
+const STALE_AFTER_MS = 1800;
+const LONGEST_WAIT_MS = 1500;
+const SLICE_MS = 4;
+
+/**
+ * The playbook folders under `dir`. They are compared with the disk when someone asks, not when the system reports a
+ * change: that costs nothing while idle, needs no inotify watches, and sees through swapped links and network mounts.
+ */
+export class Folders {
+  readonly byName = new Map<string, Folder>();
+  /** What is wrong with `dir` itself. */
+  problem: Problem | undefined;
+  readonly #dir: string;
+  readonly #onChange: (name?: string) => void;
+  #current = performance.now();
+  #scanning: Promise<void> | undefined;
+  #closed = false;
+
+  constructor(dir: string, onChange: (name?: string) => void) {
+    this.#dir = dir;
+    this.#onChange = onChange;
+  }
+
+  load(): void {
+    for (const name of this.#names()) this.#update(name);
+  }
+
+  /** Resolves once `byName` is under two seconds old. In steady use the rescans run behind, and nobody waits. */
+  async refresh(): Promise<void> {
+    const age = performance.now() - this.#current;
+    if (this.#closed || age < RESCAN_AFTER_MS) return;
+    this.#scanning ??= this.#rescan().finally(() => {
+      this.#scanning = undefined;
+    });
+    // On a slow disk an old answer is better than none: Slack waits for three seconds.
+    if (age > STALE_AFTER_MS) await Promise.race([this.#scanning, setTimeout(LONGEST_WAIT_MS, null, { ref: false })]);
+  }
+
+  close(): void {
+    this.#closed = true;
+  }
+
+  async #rescan(): Promise<void> {
+    const started = performance.now();
+    const names = new Set(this.#names());
+    let pauseAt = started + SLICE_MS;
+    for (const name of new Set([...this.byName.keys(), ...names])) {
+      if (names.has(name)) this.#update(name);
+      else if (this.byName.delete(name)) this.#onChange(name);
+      if (performance.now() < pauseAt) continue;
+      await setImmediate();
+      if (this.#closed) return;
+      pauseAt = performance.now() + SLICE_MS;
+    }
+    this.#current = started;
+  }
+
+  #update(name: string): void {
+    const known = this.byName.get(name);
+    if (known && !hasChanged(known)) return;
+    this.byName.set(name, readFolder(this.#dir + sep + name, name));
+    this.#onChange(name);
+  }
+
+  #names(): string[] {
+    let names: string[] = [];
+    let message: string | undefined;
+    try {
+      const entries = readdirSync(this.#dir, { withFileTypes: true });
+      names = entries.filter((entry) => isPlaybookFolder(this.#dir, entry)).map((entry) => entry.name);
+      const loose = mainFileAmong(entries.filter((entry) => entry.isFile()).map((entry) => entry.name));
+      if (loose) message = `${loose} lies directly in the playbooks' folder. Give it a folder of its own there.`;
+    } catch (error) {
+      message = unreadable(`the playbooks' folder ${this.#dir}`, error).message;
+    }
+    if (message !== this.problem?.message) {
+      this.problem = message ? { folder: basename(this.#dir), message } : undefined;
+      this.#onChange();
+    }
+    return names;
+  }
+}

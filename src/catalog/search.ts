@@ -1,0 +1,126 @@
+import { toName } from "../recipe/name.ts";
+import type { Listing } from "./entry.ts";
+import { fold, isUnspaced, stemOf, typosAllowed, typosBetween, wordsOf } from "./words.ts";
+
+// There is no index: scanning 10,000 entries for a word takes milliseconds, where indexing them would slow every start.
+
+export interface Searchable {
+  listing: Listing;
+  /** Name, triggers and description, folded, one a line. */
+  text: string;
+  descriptionAt: number;
+}
+
+const MAX_RESULTS = 50;
+const MAX_WORDS = 12;
+const MAX_QUERY = 500;
+const WEIGHT = { name: 3, trigger: 2, description: 1 };
+/** The worth of a match that is only a word's start or stem, or inside a name, against a whole word's. */
+const PARTIAL = 0.6;
+/** Results under this share of the best one's score are noise. */
+const FLOOR = 0.08;
+
+export function searchable(listing: Listing): Searchable {
+  const head = fold([listing.name, ...listing.triggers, ""].join("\n"));
+  return { listing, text: [head, fold(listing.description)].join("\n"), descriptionAt: head.length };
+}
+
+/** Best first: rare words count for more, as do names over triggers over descriptions, and matching every word. */
+export function search(entries: Searchable[], query: string): Listing[] {
+  const typed = query.slice(0, MAX_QUERY);
+  const words = wordsOf(typed).slice(0, MAX_WORDS);
+  const scores = new Float64Array(entries.length);
+  const matched = new Uint8Array(entries.length);
+  for (const word of words) {
+    const exact = matchesOf(entries, word);
+    const matches = exact.size > 0 ? exact : misspeltMatches(entries, word);
+    const rarity = Math.log(1 + entries.length / matches.size);
+    for (const [index, worth] of matches) {
+      scores[index] = (scores[index] ?? 0) + worth * rarity;
+      matched[index] = (matched[index] ?? 0) + 1;
+    }
+  }
+  const [name, trigger] = [toName(typed), `\n${fold(typed).trim()}\n`];
+  const hits = entries.flatMap(({ listing, text }, index) => {
+    if (!matched[index]) return [];
+    const exactness = listing.name === name ? 10 : text.includes(trigger) ? 1.5 : 1;
+    // Of two equal matches, the shorter name has less in it that was not asked for.
+    return { listing, score: (scores[index] ?? 0) * matched[index] * exactness * (1 - listing.name.length / 1000) };
+  });
+  const floor = FLOOR * hits.reduce((best, hit) => Math.max(best, hit.score), 0);
+  const ranked = hits.filter((hit) => hit.score >= floor).sort((one, other) => other.score - one.score);
+  return ranked.slice(0, MAX_RESULTS).map((hit) => hit.listing);
+}
+
+/** The names that someone may have meant: slips of the finger first, then what a search finds. */
+export function closest(entries: Searchable[], typed: string): string[] {
+  const name = toName(typed.slice(0, MAX_QUERY));
+  const limit = name.length < 3 ? 0 : Math.max(1, typosAllowed(name));
+  const near = entries
+    .map(({ listing }) => ({ name: listing.name, typos: typosBetween(name, listing.name, limit) }))
+    .filter(({ typos }) => typos <= limit)
+    .sort((one, other) => one.typos - other.typos);
+  const found = near.length >= 3 ? [] : search(entries, typed);
+  return [...new Set([...near, ...found].map((entry) => entry.name))].slice(0, 3);
+}
+
+/** The worth of the word's best match in each entry that has one, by the entry's index. */
+function matchesOf(entries: Searchable[], word: string): Map<number, number> {
+  const matches = new Map<number, number>();
+  const stem = stemOf(word);
+  const anywhere = isUnspaced(word);
+  entries.forEach(({ listing, text, descriptionAt }, index) => {
+    let best = 0;
+    for (let at = text.indexOf(stem); at !== -1; at = text.indexOf(stem, at + stem.length)) {
+      const weight = at < listing.name.length ? WEIGHT.name : at < descriptionAt ? WEIGHT.trigger : WEIGHT.description;
+      if (weight <= best) break;
+      best = Math.max(best, weight * (anywhere ? 1 : fitAt(text, at, word, stem, weight === WEIGHT.name)));
+    }
+    if (best > 0) matches.set(index, best);
+  });
+  return matches;
+}
+
+function fitAt(text: string, at: number, word: string, stem: string, inName: boolean): number {
+  if (isLetterAt(text, at - 1)) return inName && word.length >= 4 && text.startsWith(word, at) ? PARTIAL / 2 : 0;
+  if (text.startsWith(word, at) && !isLetterAt(text, at + word.length)) return 1;
+  const end = at + stem.length + (text[at + stem.length] === "s" ? 1 : 0);
+  if (!isLetterAt(text, end)) return 0.9;
+  return stem.length >= 4 || (inName && stem.length === 3) ? PARTIAL : 0;
+}
+
+/** A typo leaves a word's start or its end intact, so only words that share one are compared. */
+function misspeltMatches(entries: Searchable[], word: string): Map<number, number> {
+  const matches = new Map<number, number>();
+  const limit = typosAllowed(word);
+  if (limit === 0 || word.length > 30) return matches;
+  const kept = Math.min(3, word.length >> 1);
+  const [start, end] = [word.slice(0, word.length === 4 ? 1 : kept), word.slice(word.length === 6 ? -2 : -kept)];
+  const rest = (piece: string) =>
+    `[a-z0-9]{${word.length - piece.length - limit},${word.length - piece.length + limit}}`;
+  const escaped = (piece: string) => piece.replaceAll("+", "\\+");
+  const candidates = new RegExp(
+    `\\b${escaped(start)}${rest(start)}\\b|${escaped(end)}\\b(?<=\\b(${rest(end)})${escaped(end)})`,
+    "g",
+  );
+  const typos = new Map<string, number>();
+  entries.forEach(({ listing, text, descriptionAt }, index) => {
+    candidates.lastIndex = 0;
+    for (let found = candidates.exec(text); found; found = candidates.exec(text)) {
+      const other = (found[1] ?? "") + found[0];
+      const count = typos.get(other) ?? typosBetween(word, other, limit);
+      typos.set(other, count);
+      if (count > limit) continue;
+      const at = found.index;
+      const weight = at < listing.name.length ? WEIGHT.name : at < descriptionAt ? WEIGHT.trigger : WEIGHT.description;
+      matches.set(index, Math.max(matches.get(index) ?? 0, (weight * PARTIAL) / Math.max(1, count)));
+    }
+  });
+  return matches;
+}
+
+/** Letters of the spaced scripts that come before punctuation and symbols in Unicode, and digits. */
+function isLetterAt(text: string, index: number): boolean {
+  const code = text.charCodeAt(index);
+  return (code >= 97 && code <= 122) || (code >= 48 && code <= 57) || (code >= 0xdf && code < 0x0e00);
+}

@@ -1,0 +1,58 @@
+import { isUtf8 } from "node:buffer";
+import { closeSync, constants, openSync, readSync, statSync } from "node:fs";
+import { codeOf, Fault, messageOf } from "../fault.ts";
+
+const MAX_BYTES = 1024 * 1024;
+const scratch = Buffer.allocUnsafeSlow(MAX_BYTES + 1);
+const decoder = new TextDecoder();
+
+const REASONS = new Map([
+  ["ENOENT", "it does not exist. Check the path."],
+  ["ENOTDIR", "part of the path is a file, not a folder. Check the path."],
+  ["EACCES", "permission was denied. Let this user read it."],
+  ["ELOOP", "its symbolic links go round in a circle. Point them at the real one."],
+]);
+
+/** A file that a person wrote, as text. `label` is what errors call it. */
+export function readText(path: string, label = path): string {
+  return decoder.decode(readUtf8(path, label));
+}
+
+/** The bytes that `readText` decodes, for a caller that needs only the start. The next call overwrites them. */
+export function readUtf8(path: string, label: string): Buffer {
+  let bytes: Buffer;
+  try {
+    if (!statSync(path).isFile()) throw new Fault("FILE_NOT_REGULAR", `${label} is not a regular file. Name a file.`);
+    bytes = readStart(path);
+  } catch (error) {
+    throw unreadable(label, error);
+  }
+  if (bytes.length > MAX_BYTES) throw new Fault("FILE_TOO_LARGE", `${label} is over 1 MB. Shorten or split it.`);
+  // UTF-16 without a byte order mark is valid UTF-8, with a zero in every other byte.
+  if (!isUtf8(bytes) || bytes.includes(0)) {
+    throw new Fault("FILE_NOT_UTF8", `${label} is not UTF-8 text. Save it again with the encoding UTF-8.`);
+  }
+  return bytes;
+}
+
+/** A failure of the file system, in words for people. */
+export function unreadable(label: string, error: unknown): Fault {
+  if (error instanceof Fault) return error;
+  const code = codeOf(error) ?? "";
+  const message = `Cannot read ${label}: ${REASONS.get(code) ?? messageOf(error)}`;
+  return new Fault(code === "ENOENT" ? "FILE_NOT_FOUND" : "FILE_UNREADABLE", message, { cause: error });
+}
+
+function readStart(path: string): Buffer {
+  const descriptor = openSync(path, constants.O_RDONLY | constants.O_NONBLOCK);
+  try {
+    let length = 0;
+    for (;;) {
+      const count = readSync(descriptor, scratch, length, scratch.length - length, null);
+      if (count === 0) return scratch.subarray(0, length);
+      length += count;
+    }
+  } finally {
+    closeSync(descriptor);
+  }
+}
