@@ -1,0 +1,81 @@
+import { setImmediate } from "node:timers/promises";
+import type { KnownBlock } from "@slack/types";
+import type { MarkedToken } from "marked";
+import { blocksOf } from "./blocks.ts";
+import { PlaybookLexer } from "./lexer.ts";
+import { piecesOf } from "./pieces.ts";
+import { richBlocks, sizeOf } from "./rich-text.ts";
+
+// Both leave room in a message for a title and buttons.
+const MAX_BLOCKS = 42;
+const MAX_SIZE = 8500;
+const SLICE_MS = 8;
+
+/** The whole text as Block Kit, one message a page. Other work gets its turn while a long text is converted. */
+export async function toPages(markdown: string): Promise<KnownBlock[][]> {
+  const lexer = new PlaybookLexer();
+  const pause = pacer();
+  const tokens: MarkedToken[] = [];
+  for (const piece of piecesOf(markdown.toWellFormed())) {
+    tokens.push(...lexer.blocks(piece));
+    await pause();
+  }
+  const pager = new Pager();
+  for (const token of tokens) {
+    for (const block of blocksOf(token, lexer)) {
+      pager.add(block, token.type === "heading" || token.type === "hr");
+      await pause();
+    }
+    await pause();
+  }
+  return pager.finish();
+}
+
+/** A file that is not Markdown, as code. */
+export function codePages(text: string): KnownBlock[][] {
+  const pager = new Pager();
+  const code = text.toWellFormed().replace(/\r\n?/g, "\n").trimEnd();
+  for (const block of richBlocks([{ kind: "code", quoted: false, text: code }])) pager.add(block, false);
+  return pager.finish();
+}
+
+function pacer(): () => Promise<void> {
+  let since = performance.now();
+  return async () => {
+    if (performance.now() - since < SLICE_MS) return;
+    await setImmediate();
+    since = performance.now();
+  };
+}
+
+type Placed = { block: KnownBlock; size: number; leadsIn: boolean };
+
+const fits = (page: Placed[]): boolean =>
+  page.length <= MAX_BLOCKS &&
+  page.reduce((sum, { size }) => sum + size, 0) <= MAX_SIZE &&
+  page.filter(({ block }) => block.type === "table").length <= 1;
+
+class Pager {
+  readonly #full: Placed[][] = [];
+  #page: Placed[] = [];
+
+  /** A block that `leadsIn`, such as a heading, moves to the next page with what follows it. */
+  add(block: KnownBlock, leadsIn: boolean): void {
+    const placed = { block, size: sizeOf(block), leadsIn };
+    const page = [...this.#page, placed];
+    if (this.#page.length === 0 || fits(page)) {
+      this.#page = page;
+      return;
+    }
+    const start = this.#page.findLastIndex((earlier) => !earlier.leadsIn) + 1;
+    const cut = start > 0 && fits(page.slice(start)) ? start : this.#page.length;
+    this.#full.push(page.slice(0, cut));
+    this.#page = page.slice(cut);
+  }
+
+  finish(): KnownBlock[][] {
+    if (this.#page.length === 0)
+      return [[{ type: "context", elements: [{ type: "plain_text", text: "This file is empty." }] }]];
+    return [...this.#full, this.#page].map((page) => page.map(({ block }) => block));
+  }
+}

@@ -1,0 +1,107 @@
+import type { RichTextBlock, RichTextBlockElement, RichTextList, RichTextSection } from "@slack/types";
+import { type Run, textRun } from "./inline.ts";
+import { chunksOf } from "./pieces.ts";
+
+/** A stretch of a document that Slack draws as one paragraph, list item or piece of code. */
+export type Part = { quoted: boolean } & (
+  | { kind: "text"; runs: Run[] }
+  | { kind: "item"; runs: Run[]; indent: number; number?: number }
+  | { kind: "code"; text: string }
+);
+
+const MAX_TEXT = 2900;
+/** Blocks are kept this small so that pages fill evenly. */
+const BLOCK_SIZE = 3000;
+/** Code and tables read badly when cut, so one may take most of a page. */
+export const LARGE_BLOCK_SIZE = 8000;
+/** Counted for each piece of text, which keeps a page of many small pieces from growing without bound. */
+const OVERHEAD = 8;
+const MAX_INDENT = 8;
+
+/** How much of a message's room this takes. */
+export function sizeOf(node: unknown): number {
+  if (typeof node !== "object" || node === null) return 0;
+  let size = 0;
+  for (const [key, value] of Object.entries(node)) {
+    size += typeof value === "string" && (key === "text" || key === "url") ? value.length + OVERHEAD : sizeOf(value);
+  }
+  return size;
+}
+
+export const sectionOf = (elements: Run[]): RichTextSection => ({ type: "rich_text_section", elements });
+
+/** Parts that belong together, in as few blocks as their size allows. */
+export function* richBlocks(parts: Iterable<Part>): Generator<RichTextBlock> {
+  let elements: RichTextBlockElement[] = [];
+  let size = 0;
+  for (const part of parts) {
+    for (const element of elementsOf(part)) {
+      const added = sizeOf(element);
+      if (size > 0 && size + added > BLOCK_SIZE) {
+        yield { type: "rich_text", elements };
+        [elements, size] = [[], 0];
+      }
+      append(elements, element);
+      size += added;
+    }
+  }
+  if (size > 0) yield { type: "rich_text", elements };
+}
+
+/** Slack takes no text that is empty, and none over 3,000 characters. */
+export const fitted = (runs: Run[]): Run[] =>
+  runs.flatMap((run) => Array.from(chunksOf(run.text, MAX_TEXT), (text) => ({ ...run, text })));
+
+function* elementsOf(part: Part): Generator<RichTextBlockElement> {
+  const border = part.quoted ? { border: 1 as const } : {};
+  if (part.kind === "code") {
+    for (const chunk of chunksOf(part.text, LARGE_BLOCK_SIZE - 5 * OVERHEAD)) {
+      yield { type: "rich_text_preformatted", elements: fitted(textRun(chunk)), ...border };
+    }
+    return;
+  }
+  let item = part.kind === "item" ? part : undefined;
+  for (const runs of groupsOf(item && part.runs.length === 0 ? textRun(" ") : part.runs)) {
+    if (item) {
+      const indent = Math.min(item.indent, MAX_INDENT);
+      const order = item.number ? { style: "ordered" as const, offset: item.number - 1 } : { style: "bullet" as const };
+      yield { type: "rich_text_list", ...order, indent, elements: [sectionOf(runs)], ...border };
+    } else yield part.quoted ? { type: "rich_text_quote", elements: runs } : sectionOf(runs);
+    item = undefined;
+  }
+}
+
+function* groupsOf(runs: Run[]): Generator<Run[]> {
+  let group: Run[] = [];
+  let size = 0;
+  for (const run of fitted(runs)) {
+    if (size > 0 && size + sizeOf(run) > BLOCK_SIZE) {
+      yield group;
+      [group, size] = [[], 0];
+    }
+    group.push(run);
+    size += sizeOf(run);
+  }
+  if (size > 0) yield group;
+}
+
+function append(elements: RichTextBlockElement[], element: RichTextBlockElement): void {
+  const last = elements.at(-1);
+  if (last?.type === "rich_text_list" && element.type === "rich_text_list" && continues(last, element)) {
+    last.elements.push(...element.elements);
+  } else if (
+    last?.type === element.type &&
+    (element.type === "rich_text_quote" || element.type === "rich_text_section")
+  ) {
+    // Slack runs neighbouring paragraphs together.
+    elements.push({ ...element, elements: [...textRun("\n"), ...element.elements] });
+  } else elements.push(element);
+}
+
+type List = RichTextList & { offset?: number };
+
+const continues = (list: List, next: List): boolean =>
+  list.style === next.style &&
+  list.indent === next.indent &&
+  list.border === next.border &&
+  (list.offset === undefined || list.offset + list.elements.length === next.offset);
