@@ -84,7 +84,7 @@ const textInput = z
   .strictObject({
     type: z.literal("plain_text_input"),
     ...typed,
-    initial_value: z.string().max(3000).optional(),
+    initial_value: z.string().optional(),
     multiline: flag,
     min_length: z.int().min(0).max(3000).optional(),
     max_length: z.int().min(1).max(3000).optional(),

@@ -1,0 +1,84 @@
+import { type Block, type Element, elementsOf, initialOptions, optionsOf } from "./block-schema.ts";
+import { read } from "./text.ts";
+import type { View } from "./workspace.ts";
+
+/** Text, a number, an option's text or value, or several of those for checkboxes. `""` and `[]` clear a field. */
+export type Entry = string | number | string[];
+type InputBlock = Extract<Block, { type: "input" }>;
+
+export const inputKey = (block: Block, element: Element) => `${block.block_id} ${element.action_id}`;
+const holdsValue = (element: Element) => element.type !== "button" && element.type !== "overflow";
+const inputBlocks = (view: View) => view.blocks.filter((block) => block.type === "input");
+
+export function inputKeys(view: View): string[] {
+  return view.blocks.flatMap((block) => elementsOf(block).map((element) => inputKey(block, element)));
+}
+
+/** Finds an input by its label or its block id. */
+export function inputNamed(view: View, name: string): InputBlock {
+  const inputs = inputBlocks(view);
+  const found = inputs.find((block) => read(block.label) === name) ?? inputs.find((block) => block.block_id === name);
+  if (!found) throw new Error(`There is no field "${name}". There is: ${inputs.map((b) => read(b.label)).join(", ")}.`);
+  return found;
+}
+
+export function valuesOf(element: Element, entry: Entry): string[] {
+  const given = [entry].flat().map(String).filter(Boolean);
+  if (element.type === "number_input") return given;
+  if (element.type === "plain_text_input") return element.multiline ? given : given.map((t) => t.replace(/\n/g, " "));
+  const options = optionsOf(element);
+  return given.map((name) => {
+    const option = options.find(({ value }) => value === name) ?? options.find(({ text }) => read(text) === name);
+    if (!option) throw new Error(`There is no option "${name}". There is: ${options.map((o) => read(o.text))}.`);
+    return option.value;
+  });
+}
+
+function current(view: View, block: Block, element: Element): string[] {
+  const initial = "initial_value" in element ? [element.initial_value ?? ""].filter(Boolean) : undefined;
+  return view.entered.get(inputKey(block, element)) ?? initial ?? initialOptions(element).map(({ value }) => value);
+}
+
+/** An element's value, as an action or a view's state carries it. */
+export function wireValue(element: Element, values: string[]) {
+  const { type } = element;
+  if (type === "button") return { type, text: element.text, value: element.value };
+  if (type === "plain_text_input" || type === "number_input") return { type, value: values[0] ?? null };
+  const chosen = optionsOf(element).filter((option) => values.includes(option.value));
+  return type === "checkboxes" ? { type, selected_options: chosen } : { type, selected_option: chosen[0] ?? null };
+}
+
+export function stateOf(view: View) {
+  const blocks = view.blocks.flatMap((block) => {
+    const values = elementsOf(block)
+      .filter(holdsValue)
+      .map((element) => [element.action_id, wireValue(element, current(view, block, element))]);
+    return values.length > 0 ? [[block.block_id, Object.fromEntries(values)]] : [];
+  });
+  return { values: Object.fromEntries(blocks) };
+}
+
+/** What Slack's own client objects to before it submits, by block id. */
+export function clientErrors(view: View): Record<string, string> {
+  const faults = inputBlocks(view).map((block) => [
+    block.block_id,
+    faultOf(block, current(view, block, block.element)),
+  ]);
+  return Object.fromEntries(faults.filter(([, fault]) => fault));
+}
+
+function faultOf({ element, optional }: InputBlock, [value]: string[]): string | undefined {
+  if (!value?.trim()) return optional ? undefined : "Please complete this required field.";
+  if (element.type === "plain_text_input") {
+    const { min_length = 0, max_length = 3000 } = element;
+    if (value.length < min_length) return `Enter at least ${min_length} characters.`;
+    if (value.length > max_length) return `Enter at most ${max_length} characters.`;
+  }
+  if (element.type === "number_input") {
+    if (!Number.isFinite(+value)) return "Enter a number.";
+    if (!element.is_decimal_allowed && !Number.isInteger(+value)) return "Enter a whole number.";
+    if (+value < Number(element.min_value)) return `Enter ${element.min_value} or more.`;
+    if (+value > Number(element.max_value)) return `Enter ${element.max_value} or less.`;
+  }
+  return undefined;
+}
