@@ -27,3 +27,7 @@ export function mainText(step: Step): { field: string; text: string } | undefine
       return undefined;
   }
 }
+
+/** Goes by kind, since a faulty draft may carry a stray `tools` of any type on another step. */
+export const toolsOf = (step: Step): string[] =>
+  step.kind === "agent" || step.kind === "gate" ? (step.tools ?? []) : [];

@@ -22,3 +22,10 @@ export const DEFAULT_TEAM: Team = {
   },
   runs: { defaultUsd: 5, maxUsd: 100 },
 };
+
+// Names come from people and models, and `constructor` must find nothing.
+export const toolOf = (team: Team, name: string): Tool | undefined =>
+  Object.hasOwn(team.tools, name) ? team.tools[name] : undefined;
+
+export const projectOf = (team: Team, name: string): Team["projects"][string] | undefined =>
+  Object.hasOwn(team.projects, name) ? team.projects[name] : undefined;

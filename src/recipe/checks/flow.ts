@@ -1,0 +1,131 @@
+import type { Trail } from "../paths.ts";
+import { FIXED_REFERENCES, referencesIn } from "../references.ts";
+import { toolsOf } from "../steps.ts";
+import { toolOf } from "../team.ts";
+import { choices, listed, quoted } from "../words.ts";
+import type { Stop, Subject } from "./subject.ts";
+
+/** One place where a value is taken from somewhere else. */
+interface Use {
+  path: string;
+  root: string;
+  name: string;
+  trail: Trail;
+  stop?: Stop;
+}
+
+const KNOWN = listed(
+  ["inputs.NAME", "steps.ID", ...FIXED_REFERENCES.keys()].map((path) => `{{${path}}}`),
+  "or",
+);
+
+function usesIn({ texts, stops }: Subject): Use[] {
+  const written = texts
+    .filter(({ stop, field, trail }) => stop || (field === "inputs" && trail.at(-1) === "default"))
+    .flatMap(({ text, trail, stop }) => referencesIn(text).map((reference) => ({ ...reference, trail, stop })));
+  const sources = stops.flatMap((stop): Use[] => {
+    if (stop.step.kind !== "each") return [];
+    const { over } = stop.step;
+    const use = (root: string, key: string, name: string) => [
+      { path: `${root}.${name}`, root, name, stop, trail: [...stop.trail, "over", key] },
+    ];
+    return "input" in over ? use("inputs", "input", over.input) : "step" in over ? use("steps", "step", over.step) : [];
+  });
+  return [...written, ...sources];
+}
+
+function checkStepUse({ byId, stops, report }: Subject, { name, trail, stop }: Use): void {
+  const target = byId.get(name);
+  // A failure message is sent once its own step has given a verdict.
+  const isOwnVerdict = target === stop && trail.at(-2) === "onFail";
+  if (!target) {
+    const earlier = stops
+      .slice(0, Math.min(stop?.order ?? 0, 50))
+      .filter((one) => one.step !== stop?.lane && (!one.lane || one.lane === stop?.lane));
+    const fix =
+      earlier.length > 0
+        ? `Use an earlier step: ${choices(earlier.map(({ step }) => step.id))}.`
+        : "Add that step before this one.";
+    report("STEP_NOT_FOUND", trail, `There is no step ${quoted(name)}.`, fix);
+  } else if (!stop || target.step === stop.lane || (target.order >= stop.order && !isOwnVerdict)) {
+    report(
+      "STEP_NOT_FINISHED",
+      trail,
+      `The step ${quoted(name)} has no result yet at this point.`,
+      "Use an earlier step, or change the order.",
+    );
+  } else if (target.lane && target.lane !== stop.lane) {
+    const fix = `Use ${quoted(`{{steps.${target.lane.id}}}`)}, which holds the results of all its lanes.`;
+    report(
+      "STEP_IN_LANE",
+      trail,
+      `The step ${quoted(name)} runs once for each item, so it has no single result here.`,
+      fix,
+    );
+  }
+}
+
+function checkUse(subject: Subject, use: Use, inputs: Set<string>): void {
+  const { recipe, report } = subject;
+  const { path, root, name, trail, stop } = use;
+  const written = quoted(`{{${path}}}`);
+  const isNamed =
+    (root === "steps" && subject.byId.has(name)) || (root === "inputs" && inputs.has(name)) || /^[\w-]+$/.test(name);
+  if (root === "steps" && isNamed) checkStepUse(subject, use);
+  else if (root === "inputs" && isNamed) {
+    if (!inputs.has(name))
+      report(
+        "INPUT_NOT_FOUND",
+        trail,
+        `There is no input ${quoted(name)}.`,
+        "Add it to the inputs, or use one that is there.",
+      );
+  } else if (!FIXED_REFERENCES.has(path)) {
+    const fix = `Use ${KNOWN}. They have no further fields or filters: say in words which part you mean.`;
+    report("REFERENCE_INVALID", trail, `${written} is not a reference.`, fix);
+  } else if (root === "item" && !stop?.lane) {
+    report(
+      "ITEM_OUTSIDE_EACH",
+      trail,
+      `${written} has no value outside a lane.`,
+      "Move this into an each, or use an input or a step's result.",
+    );
+  } else if (root === "event" && recipe.start.kind !== "event") {
+    report(
+      "EVENT_NOT_AVAILABLE",
+      trail,
+      `${written} has no value, since no event starts this recipe.`,
+      "Start on an event, or use an input.",
+    );
+  }
+}
+
+function checkUnused({ recipe, stops, team, report }: Subject, uses: Use[]): void {
+  const used = new Set(uses.map(({ root, name }) => `${root}.${/^[\w-]*/.exec(name)?.[0]}`));
+  for (const [index, { name }] of (recipe.inputs ?? []).entries()) {
+    if (used.has(`inputs.${name}`)) continue;
+    report(
+      "INPUT_UNUSED",
+      ["inputs", index],
+      `No step uses the input ${quoted(name)}.`,
+      `Use ${quoted(`{{inputs.${name}}}`)} in a step, or remove it.`,
+    );
+  }
+  // Whoever starts a manual recipe gets the last result; gates and approvals after it only judge it.
+  const last = recipe.steps.findLast(({ kind }) => kind !== "gate" && kind !== "approval");
+  if (last && recipe.start.kind === "manual") used.add(`steps.${last.id}`);
+  for (const { step, lane, trail } of stops) {
+    if (step.kind !== "agent" || used.has(`steps.${step.id}`) || (lane && used.has(`steps.${lane.id}`))) continue;
+    if (toolsOf(step).some((name) => toolOf(team, name)?.access !== "read")) continue;
+    const fix = `Use ${quoted(`{{steps.${(lane ?? step).id}}}`)} in a later step, such as a message, or remove the step.`;
+    report("RESULT_UNUSED", trail, `Nobody sees the result of ${quoted(step.title)}.`, fix);
+  }
+}
+
+/** Every value that is used exists by then, and every value that is made is used. */
+export function checkFlow(subject: Subject): void {
+  const uses = usesIn(subject);
+  const inputs = new Set(subject.recipe.inputs?.map(({ name }) => name));
+  for (const use of uses) checkUse(subject, use, inputs);
+  checkUnused(subject, uses);
+}

@@ -1,0 +1,68 @@
+import { LRUCache } from "lru-cache";
+
+const MINUTE = 60_000;
+const DAY = 1440 * MINUTE;
+
+const clocks = new LRUCache<string, Intl.DateTimeFormat>({
+  max: 64,
+  memoMethod: (timeZone) => new Intl.DateTimeFormat("en-US", { timeZone, timeZoneName: "longOffset" }),
+});
+
+/** The name that the runtime has for a zone, whatever the case of the text. */
+export function zoneName(text: string): string | undefined {
+  try {
+    return clocks.memo(text).resolvedOptions().timeZone;
+  } catch {
+    return undefined;
+  }
+}
+
+/** An IANA name or UTC. The runtime also takes abbreviations, but reads BST as Bangladesh and EST without summer time. */
+export const isTimezone = (text: string): boolean =>
+  /^(?:UTC|GMT|[A-Z][A-Za-z]+(?:\/[A-Z][\w+-]*)+)$/.test(text) && zoneName(text) !== undefined;
+
+function offsetAt(zone: string, time: number): number {
+  const [, sign, hours = 0, minutes = 0] = /GMT([+-])(\d+):(\d+)/.exec(clocks.memo(zone).format(time)) ?? [];
+  return (sign === "-" ? -1 : 1) * (Number(hours) * 60 + Number(minutes)) * MINUTE;
+}
+
+export interface ClockChange {
+  effect: "skips" | "repeats";
+  /** Each affected minute as the wall clock shows it, held in the UTC fields of a date. */
+  minutes: Date[];
+}
+
+function findChanges(zone: string, from: number): ClockChange[] {
+  const changes: ClockChange[] = [];
+  // No zone changes its clocks twice in a fortnight.
+  for (let start = from; start < from + 366 * DAY; start += 14 * DAY) {
+    let [early, late] = [start, start + 14 * DAY];
+    const [before, after] = [offsetAt(zone, early), offsetAt(zone, late)];
+    if (before === after) continue;
+    while (late - early > MINUTE) {
+      const middle = early + Math.floor((late - early) / 2 / MINUTE) * MINUTE;
+      if (offsetAt(zone, middle) === before) early = middle;
+      else late = middle;
+    }
+    const first = late + Math.min(before, after);
+    changes.push({
+      effect: after > before ? "skips" : "repeats",
+      minutes: Array.from(
+        { length: Math.abs(after - before) / MINUTE },
+        (_, index) => new Date(first + index * MINUTE),
+      ),
+    });
+  }
+  return changes;
+}
+
+const changesByDay = new LRUCache<string, ClockChange[]>({ max: 64 });
+
+/** The zone's clock changes in the year from today. */
+export function clockChanges(zone: string, now: Date): ClockChange[] {
+  const today = Math.floor(now.getTime() / DAY) * DAY;
+  const key = `${zone} ${today}`;
+  const changes = changesByDay.get(key) ?? findChanges(zone, today);
+  changesByDay.set(key, changes);
+  return changes;
+}
