@@ -1,0 +1,48 @@
+import type { APIError } from "@anthropic-ai/sdk";
+import { Fault } from "../fault.ts";
+
+const MESSAGES = {
+  API_KEY_MISSING: "Drafting needs an Anthropic API key. Set ANTHROPIC_API_KEY where Recipebot runs, and restart it.",
+  API_KEY_INVALID:
+    "Anthropic did not accept the API key. Set ANTHROPIC_API_KEY to a key that may use this model, and restart Recipebot.",
+  MODEL_NOT_FOUND:
+    "Anthropic does not know the model. Check `model` in the team file, and ANTHROPIC_BASE_URL if it is set.",
+  MODEL_BILLING:
+    "The Anthropic account cannot be billed. Add credit or correct the payment details in the Anthropic Console.",
+  MODEL_SPEND_LIMIT:
+    "The Anthropic account has reached its spend limit. Raise the limit in the Anthropic Console, or wait until it resets.",
+  MODEL_RATE_LIMITED: "Anthropic is limiting how fast this account may call it. Try again in a minute.",
+  MODEL_OVERLOADED: "Anthropic is overloaded at the moment. Try again in a few minutes.",
+  MODEL_SERVER_ERROR: "Anthropic answered with a server error. Try again in a few minutes.",
+  MODEL_UNREACHABLE:
+    "Anthropic could not be reached. Try again; if it goes on, check the network, and ANTHROPIC_BASE_URL if it is set.",
+  MODEL_STREAM_CUT: "The model's answer was cut off on the way. Try again.",
+  MODEL_TIMED_OUT: "The model stopped answering. Try again.",
+  MODEL_REFUSED:
+    "The model declined to work on this request. Reword it, or leave out the part that may have caused this.",
+  MODEL_REPLY_TOO_LONG:
+    "The model ran out of room before it finished. Ask for a smaller recipe, and add the rest as edits.",
+};
+
+export const modelFault = (code: keyof typeof MESSAGES): Fault => new Fault(code, MESSAGES[code]);
+
+/** An error that the API sent: with a status, or inside a stream with only a type. */
+export function apiFault({ status, type, errorCode, apiMessage }: APIError): Fault {
+  // A limit that the customer set is a plain 400, which only its wording tells apart.
+  if (errorCode?.includes("spend_limit") || (status === 400 && /(usage|spend) limit/i.test(apiMessage ?? ""))) {
+    return modelFault("MODEL_SPEND_LIMIT");
+  }
+  if (status === 401 || status === 403) return modelFault("API_KEY_INVALID");
+  if (status === 402 || type === "billing_error") return modelFault("MODEL_BILLING");
+  if (status === 404) return modelFault("MODEL_NOT_FOUND");
+  if (status === 408) return modelFault("MODEL_TIMED_OUT");
+  if (status === 429 || type === "rate_limit_error") return modelFault("MODEL_RATE_LIMITED");
+  if (status === 529 || type === "overloaded_error") return modelFault("MODEL_OVERLOADED");
+  if (status === undefined || status >= 500) return modelFault("MODEL_SERVER_ERROR");
+  // A gateway may quote the whole request back, system prompt and all.
+  const reason = apiMessage?.slice(0, 200) ?? "no reason given";
+  return new Fault(
+    "MODEL_REQUEST_REJECTED",
+    `Anthropic rejected the request (${status}: ${reason}). Check \`model\` and \`effort\` in the team file.`,
+  );
+}

@@ -1,0 +1,126 @@
+import { isDeepStrictEqual } from "node:util";
+import { Fault } from "../fault.ts";
+import type { Finding } from "../recipe/checks/context.ts";
+import { checkRecipe } from "../recipe/checks/index.ts";
+import type { Pattern } from "../recipe/patterns.ts";
+import type { Team } from "../recipe/team.ts";
+import { type Candidate, nextCandidate } from "./candidate.ts";
+import type { Drafted, DraftRun } from "./contract.ts";
+import { type Situation, userMessage } from "./message.ts";
+import { type Reply, readReply } from "./reply.ts";
+import type { Request } from "./request.ts";
+
+const REPAIRS = 3;
+
+type Answer = Omit<Drafted, "drafterCostUsd" | "drafterTokensUsed">;
+
+interface Setting {
+  team: Team;
+  patterns: Pattern[];
+  run: DraftRun;
+  ask(user: string): Promise<string>;
+}
+
+function refusal(reply: Reply, { assumptions, questions }: Candidate): Answer {
+  const usual = reply.chatter ? "That asks for no change." : "That is not something that a recipe can do.";
+  return {
+    ok: true,
+    recipe: null,
+    source: "refused",
+    ...(reply.chatter && { chatter: true }),
+    reasoning: reply.explanation || reply.reasoning || usual,
+    assumptions,
+    questions,
+    warnings: [],
+    validationErrors: [],
+  };
+}
+
+const stopped = ({ message }: Fault): Finding => ({
+  code: "REPAIR_STOPPED",
+  path: "",
+  message: `The errors could not be repaired. ${message}`,
+  fix: "Ask for them to be fixed in another request.",
+});
+
+function gaveUp([first]: Finding[], cap?: Fault): Fault {
+  const advice = cap?.message ?? "Try again, or say it another way.";
+  return new Fault(
+    first?.code ?? "DRAFTER_OUTPUT_PARSE_FAILED",
+    `The model's answer could not be used. ${first?.message} ${advice}`,
+  );
+}
+
+/** One call, then repairs while errors remain. Throws a Fault when there is no recipe to show for it. */
+export async function draftWithRepairs({ input, givenIds }: Request, setting: Setting): Promise<Answer> {
+  const { team, patterns, run, ask } = setting;
+  const now = new Date();
+  const check = ({ value, patternId }: Candidate) =>
+    checkRecipe(value, { team, catalog: run.catalog, now, hints: input.hints, patternId, givenIds });
+
+  const existing = input.existingDraft ?? undefined;
+  const { assumptions = [], questions = [] } = (existing && run.open) ?? {};
+  const start: Candidate = { value: existing, reasoning: "", assumptions, questions };
+  const known = existing && check(start);
+  let situation: Situation = {
+    input,
+    related: run.related,
+    now,
+    candidate: start,
+    findings: known ? [...known.validationErrors, ...known.warnings] : [],
+    repairing: false,
+  };
+
+  let best: Answer | undefined;
+  let errors: Finding[] = [];
+  let triedToChange = false;
+  const seen = new Set<string>();
+
+  for (let round = 0; round <= REPAIRS; round++) {
+    run.onProgress?.(round === 0 ? { stage: "thinking" } : { stage: "repairing", round, errors: errors.length });
+    let text: string;
+    try {
+      text = await ask(userMessage(situation));
+    } catch (error) {
+      if (!(error instanceof Fault) || run.signal?.aborted) throw error;
+      if (best) return { ...best, warnings: [...best.warnings, stopped(error)] };
+      throw round > 0 && error.code === "COST_CAP_REACHED" ? gaveUp(errors, error) : error;
+    }
+
+    const read = readReply(text);
+    if ("reply" in read && read.reply.source === "refused") {
+      if (best || (triedToChange && read.reply.chatter)) break;
+      return refusal(read.reply, start);
+    }
+    const timezone = input.requester?.timezone;
+    const next = "reply" in read ? nextCandidate(read.reply, situation.candidate, { patterns, timezone }) : read;
+
+    if ("findings" in next) {
+      errors = next.findings;
+      situation = { ...situation, unusable: { text, findings: errors } };
+      triedToChange ||= /"(op|recipe|parameters)"\s*:/.test(text);
+    } else {
+      const { value, patternId, ...words } = next.candidate;
+      const unchanged = isDeepStrictEqual(value, existing);
+      // Giving up on a change clears its errors, but must not pass for success.
+      if (unchanged && triedToChange) break;
+
+      const { recipe, ...findings } = check(next.candidate);
+      errors = findings.validationErrors;
+      if (recipe && (!best || errors.length < best.validationErrors.length)) {
+        const source = patternId ? { source: "pattern" as const, patternId } : { source: "synthesized" as const };
+        best = { ok: true, recipe, ...source, ...words, ...findings };
+      }
+      if (errors.length === 0 || (unchanged && best)) break;
+      situation = { ...situation, candidate: next.candidate, findings: errors, repairing: true, unusable: undefined };
+      triedToChange = true;
+    }
+
+    const signature = JSON.stringify(errors.map((error) => [error.code, error.path, error.message]).sort());
+    if (seen.has(signature)) break;
+    seen.add(signature);
+  }
+
+  if (best) return best;
+  throw gaveUp(errors);
+}

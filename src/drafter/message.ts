@@ -1,0 +1,68 @@
+import type { Finding } from "../recipe/checks/context.ts";
+import type { Candidate } from "./candidate.ts";
+import type { DraftInput, DraftRun } from "./contract.ts";
+import { labelled } from "./notes.ts";
+
+const MOST_FINDINGS = 20;
+const MOST_RELATED = 8;
+
+/** What the model is shown in one call. A repair is a fresh message, since replayed thinking binds all before it. */
+export interface Situation {
+  input: DraftInput;
+  related: DraftRun["related"];
+  now: Date;
+  candidate: Candidate;
+  findings: Finding[];
+  /** Whether the model has already worked the request into the candidate. */
+  repairing: boolean;
+  /** The last reply, if it could not be used. */
+  unusable?: { text: string; findings: Finding[] };
+}
+
+const section = (tag: string, lines: string[]) => (lines.length > 0 ? [`<${tag}>`, ...lines, `</${tag}>`] : []);
+
+const listed = (findings: Finding[]) =>
+  findings
+    .slice(0, MOST_FINDINGS)
+    .map(({ code, path, message, fix }) => `${code}${path && ` at ${path}`}: ${message} ${fix}`);
+
+function today(now: Date, timeZone = "UTC"): string {
+  const weekday = now.toLocaleDateString("en", { timeZone, weekday: "long" });
+  return `${weekday} ${now.toLocaleDateString("sv", { timeZone })}`;
+}
+
+function instruction({ repairing, unusable }: Situation): string[] {
+  if (unusable) {
+    return [
+      ...section("your-reply", [unusable.text]),
+      ...section("reply-errors", listed(unusable.findings)),
+      "Your reply could not be used, and none of it was applied. Send all of it again, corrected.",
+    ];
+  }
+  if (!repairing) return [];
+  return [
+    "The draft is your answer to the request. Fix its findings with edits, and change nothing else. Give an explanation only if the fix departs from the request.",
+  ];
+}
+
+export function userMessage(situation: Situation): string {
+  const { input, related, now, candidate, findings } = situation;
+  const { requester, hints = {} } = input;
+  const catalog = related
+    .slice(0, MOST_RELATED)
+    .map(({ name, description }) => `${name}: ${description.slice(0, 160)}`);
+  return [
+    `Requester: ${requester?.id ?? "unknown"}`,
+    `Time zone: ${requester?.timezone ?? "unknown"}`,
+    `Today: ${today(now, requester?.timezone)}`,
+    ...(Object.keys(hints).length > 0 ? [`Hints: ${JSON.stringify(hints)}`] : []),
+    ...section("catalog", catalog),
+    ...section("draft", candidate.value === undefined ? [] : [JSON.stringify(candidate.value)]),
+    ...section("open", labelled(candidate)),
+    ...section("findings", listed(findings)),
+    ...section("request", [input.description]),
+    ...instruction(situation),
+  ]
+    .join("\n")
+    .toWellFormed();
+}

@@ -1,0 +1,23 @@
+import type { Reply } from "./reply.ts";
+
+/** What is still open about a draft. The model sees each under a label, so closing one costs it a few tokens. */
+export interface Notes {
+  assumptions: string[];
+  questions: string[];
+}
+
+export const labelled = ({ assumptions, questions }: Notes): string[] => [
+  ...assumptions.map((text, index) => `A${index + 1} ${text}`),
+  ...questions.map((text, index) => `Q${index + 1} ${text}`),
+];
+
+export function notesAfter(open: Notes, reply: Reply): Notes {
+  const settled = new Set(reply.settled.map((label) => label.toUpperCase()));
+  const merge = (letter: string, before: string[], added: string[]) => [
+    ...new Set([...before.filter((_, index) => !settled.has(`${letter}${index + 1}`)), ...added]),
+  ];
+  return {
+    assumptions: merge("A", open.assumptions, reply.assumptions),
+    questions: merge("Q", open.questions, reply.questions),
+  };
+}

@@ -1,0 +1,99 @@
+import * as z from "zod";
+import type { Finding } from "../recipe/checks/context.ts";
+import { editSchema } from "../recipe/edits.ts";
+import { isRecord, tidyEdit, withoutNulls } from "./tidy.ts";
+
+const SOURCES = ["pattern", "synthesized", "refused"] as const;
+
+const notes = z
+  .preprocess((value) => [value ?? []].flat(), z.array(z.string().trim()))
+  .transform((all) => all.filter(Boolean));
+
+const replySchema = z.object({
+  source: z.enum(SOURCES).optional(),
+  patternId: z.string().optional(),
+  parameters: z.unknown().optional(),
+  recipe: z.unknown().optional(),
+  edits: z.array(z.preprocess(tidyEdit, editSchema)).optional(),
+  chatter: z.boolean().optional(),
+  explanation: z.string().trim().optional(),
+  reasoning: z.string().trim().optional(),
+  assumptions: notes.default([]),
+  questions: notes.default([]),
+  /** The labels of the open assumptions and questions that this reply closes. */
+  settled: notes.default([]),
+});
+
+export type Reply = z.infer<typeof replySchema>;
+
+const STRING = /"(?:[^"\\]|\\.)*"?/.source;
+/** Each one is read to its end, so their number is bounded. */
+const MOST_BROKEN_OBJECTS = 50;
+
+/** Where the object that opens at `start` closes, or the end of the text. */
+function endOfObject(text: string, start: number): number {
+  let depth = 0;
+  for (const token of text.slice(start).matchAll(new RegExp(`${STRING}|[{}]`, "gs"))) {
+    if (token[0] === "{") depth++;
+    if (token[0] === "}" && --depth === 0) return start + token.index + 1;
+  }
+  return text.length;
+}
+
+/** JSON, forgiving a trailing comma and a real line break inside a string. */
+function parseObject(source: string): unknown {
+  const mended = source.replace(new RegExp(`${STRING}|,(?=\\s*[}\\]])`, "gs"), (token) =>
+    token === "," ? "" : token.replace(/[\n\r\t]/g, (character) => JSON.stringify(character).slice(1, -1)),
+  );
+  try {
+    return JSON.parse(mended);
+  } catch {
+    return undefined;
+  }
+}
+
+const isReply = (value: Record<string, unknown>) =>
+  SOURCES.some((source) => source === value.source) ||
+  "edits" in value ||
+  "patternId" in value ||
+  isRecord(value.recipe);
+
+/** The last reply object in the text. One that is broken hides any before it, which the model had thought better of. */
+function lastReply(text: string): Record<string, unknown> | undefined {
+  const opening = /\{\s*"([^"\n]{0,40})/g;
+  let found: Record<string, unknown> | undefined;
+  let broken = 0;
+  for (let match = opening.exec(text); match && broken < MOST_BROKEN_OBJECTS; match = opening.exec(text)) {
+    const end = endOfObject(text, match.index);
+    const value = parseObject(text.slice(match.index, end));
+    if (isRecord(value)) {
+      opening.lastIndex = end;
+      if (isReply(value)) found = value;
+      else if (!found && broken === 0 && "steps" in value && "name" in value) found = { recipe: value };
+    } else {
+      broken++;
+      if (Object.hasOwn(replySchema.shape, match[1] ?? "")) found = undefined;
+    }
+  }
+  return found;
+}
+
+export const unreadable = (path: string, message: string): Finding => ({
+  code: "DRAFTER_OUTPUT_PARSE_FAILED",
+  path,
+  message,
+  fix: "Reply with one complete JSON object in one of the given forms.",
+});
+
+/** Reads a reply as models write them: fenced, pretty-printed, or with prose and braces around it. */
+export function readReply(text: string): { reply: Reply } | { findings: Finding[] } {
+  const found = lastReply(text);
+  if (!found) return { findings: [unreadable("", "The reply held no complete JSON object.")] };
+  const { data: reply, error } = replySchema.safeParse(withoutNulls(found));
+  if (reply) return { reply };
+  return {
+    findings: error.issues.map(({ path, message }) =>
+      unreadable(path.join("."), `\`${path.join(".")}\` in the reply is not valid. ${message}.`),
+    ),
+  };
+}
