@@ -1,0 +1,48 @@
+// Every job has a fresh checkout, so edited files travel in the notes, as patches.
+import { execFileSync } from "node:child_process";
+import { env, jobId, lane, notes, own, plan, summarise } from "./state.mjs";
+
+/** @type {(args: string[], input?: Buffer) => Buffer} */
+export const git = (args, input) => execFileSync("git", args, { input, stdio: "pipe", maxBuffer: 2 ** 28 });
+
+function snapshot() {
+  // On a pull request, the action parks that request's own Claude settings in .claude-pr.
+  git(["add", "--all", "--", ".", ":!.claude-pr"]);
+  return git(["write-tree"]).toString().trim();
+}
+
+export function applyEdits() {
+  for (const { patch } of notes) {
+    try {
+      if (patch) git(["apply", "--3way"], Buffer.from(patch, "base64"));
+    } catch (cause) {
+      throw new Error("Two lanes edited the same lines. Give each lane files of its own.", { cause });
+    }
+  }
+}
+
+export function watchEdits() {
+  own.tree = snapshot();
+}
+
+export function recordEdits() {
+  if (own.tree) own.patch = git(["diff", "--binary", own.tree, snapshot()]).toString("base64");
+}
+
+/** A branch that no other job, lane or attempt uses. */
+export function startBranch() {
+  const name = [env("GITHUB_RUN_ID"), own.attempt, jobId, lane].filter(Boolean).join("-");
+  git(["switch", "--create", `recipebot/${plan.name}/${name}`]);
+  return `recipebot/${plan.name}/${name}`;
+}
+
+/** Edits that no step publishes would go with the runner. */
+export function keepEdits() {
+  applyEdits();
+  if (git(["diff", "--cached", "--name-only"]).length === 0) return;
+  const branch = startBranch();
+  const author = ["user.name=github-actions[bot]", "user.email=41898282+github-actions[bot]@users.noreply.github.com"];
+  git([...author.flatMap((setting) => ["-c", setting]), "commit", "--message", `Apply the edits of ${plan.name}`]);
+  git(["push", "origin", "HEAD"]);
+  summarise(`The edited files are on the branch \`${branch}\`.`);
+}

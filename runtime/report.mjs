@@ -1,0 +1,42 @@
+import { post } from "./slack.mjs";
+import { env, notes, plan, runUrl, summarise, taskOf } from "./state.mjs";
+
+/** @import { Note } from "./state.mjs" */
+
+/** @type {(note: Note, why: string) => string} */
+function line({ job, lane }, why) {
+  const task = taskOf(job);
+  const item = lane && notes.find((note) => note.job === task?.list)?.items?.[lane - 1];
+  return `• ${task?.title ?? job}${item ? ` (${item.slice(0, 100)})` : ""}: ${why.slice(0, 500)}`;
+}
+
+function trouble() {
+  if (env("FAILED") === "true") {
+    const failures = notes.filter((note) => note.failure);
+    // A gate's `onFail` has already told whom the recipe names.
+    if (failures.length > 0 && failures.every((note) => note.posted)) return undefined;
+    const lines = failures.map((note) => line(note, note.failure ?? ""));
+    return { what: "failed", lines: lines.length > 0 ? lines : ["A job was cancelled, ran out of time or broke."] };
+  }
+  if (notes.some((note) => note.posted)) return undefined;
+  // A model that found nothing, followed by a `when` that did not hold, is a quiet day and no fault.
+  const quiet = notes.some((note) => note.skipped);
+  const empty = notes.filter((note) => {
+    const task = taskOf(note.job);
+    return note.empty && !(quiet && task?.kind === "list" && "step" in task.over);
+  });
+  if (empty.length === 0) return undefined;
+  return { what: "ran, but had nothing to show", lines: empty.map((note) => line(note, note.empty ?? "")) };
+}
+
+export async function report() {
+  summarise(`Model cost: $${notes.reduce((sum, note) => sum + (note.usd ?? 0), 0).toFixed(2)}`);
+  const found = trouble();
+  if (!found) return;
+  const more = found.lines.length > 5 ? [`…and ${found.lines.length - 5} more.`] : [];
+  const text = [`*${plan.title}* ${found.what}.`, ...found.lines.slice(0, 5), ...more].join("\n");
+  summarise(text);
+  const to = env("RECIPEBOT_REPORT_TO").trim() || plan.reportTo;
+  if (!to) throw new Error("There is nobody to tell of this run. Set the secret RECIPEBOT_REPORT_TO.");
+  await post(to, [{ text, from: "report" }, { text: `\n<${runUrl}|Open the run>` }]);
+}

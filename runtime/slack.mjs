@@ -1,0 +1,73 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { expand, plain } from "./references.mjs";
+import { env, own } from "./state.mjs";
+
+/**
+ * @import { Message, Scope } from "../src/export/actions/plan.ts"
+ * @import { Piece } from "./references.mjs"
+ */
+
+const RECIPIENT = /^(?:[UWCGD][A-Z0-9]{2,}|#[^\s#<>,]+)$/;
+// A mention or link, or else a character that Slack reads as markup. U+FFFC holds the place of a model's text.
+const MARKUP =
+  /<(?:[@#!][^<>|\uFFFC]+|(?:https?|mailto):[^<>|]+)(?:\|[^<>]*)?>|(?<![\w@])@(?:here|channel|everyone)\b|[&<>]/g;
+// At most 3,900 characters, where Slack would cut by itself: whole lines if possible, and never half a mention.
+const CHUNK = /[\s\S]{1,3900}$|[\s\S]{2000,3899}\n|[\s\S]{1,3900}(?<!<[^>]{0,500}|&\w{0,3})|[\s\S]{1,3900}/gu;
+
+const ADVICE = new Map([
+  ["channel_not_found", "Check the recipient, and invite the app if it is a private channel."],
+  ["not_in_channel", "Invite the app to that channel."],
+  ["invalid_auth", "Check the secret SLACK_BOT_TOKEN."],
+  ["missing_scope", "Give the app the scope chat:write."],
+]);
+
+const inert = (/** @type {string} */ text) =>
+  text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
+
+/** Mentions that people wrote stay live. Those in a model's or an event's text, or made out of it, do not. */
+function toSlack(/** @type {Piece[]} */ pieces) {
+  const foreign = pieces.filter((piece) => piece.from);
+  return pieces
+    .map(({ text, from }) => (from ? "\uFFFC" : text.replaceAll("\uFFFC", "")))
+    .join("")
+    .replace(MARKUP, (found) => (found.length === 1 ? inert(found) : found[0] === "@" ? `<!${found.slice(1)}>` : found))
+    .replaceAll("\uFFFC", () => inert(foreign.shift()?.text ?? ""));
+}
+
+/** @type {(body: { channel: string, text: string, thread_ts?: string }, tries?: number) => Promise<{ channel: string, ts: string }>} */
+async function postMessage(body, tries = 5) {
+  const api = (env("SLACK_API_URL") || "https://slack.com/api").replace(/\/$/, "");
+  const response = await fetch(`${api}/chat.postMessage`, {
+    method: "POST",
+    headers: { authorization: `Bearer ${env("SLACK_BOT_TOKEN")}`, "content-type": "application/json; charset=utf-8" },
+    body: JSON.stringify({ ...body, unfurl_links: false, unfurl_media: false }),
+    signal: AbortSignal.timeout(30_000),
+  });
+  // Only a 429 is sure not to have been posted.
+  if (response.status === 429 && tries > 1) {
+    await sleep(1000 * Number(response.headers.get("retry-after") ?? 1));
+    return postMessage(body, tries - 1);
+  }
+  const answer = response.ok ? await response.json() : { error: `HTTP ${response.status}` };
+  if (answer.ok) return answer;
+  const advice = ADVICE.get(answer.error) ?? "Run it again later.";
+  throw new Error(`Slack did not take the message for ${body.channel} (${answer.error}). ${advice}`);
+}
+
+/** A long message goes on in its own thread. */
+export async function post(/** @type {string} */ to, /** @type {Piece[]} */ pieces) {
+  if (!RECIPIENT.test(to)) throw new Error(`"${to}" is no Slack recipient. Use a member id, a channel id or #name.`);
+  const [text = "", ...more] = toSlack(pieces).match(CHUNK) ?? [];
+  const { channel, ts } = await postMessage({ channel: to, text });
+  for (const text of more) await postMessage({ channel, text, thread_ts: ts });
+}
+
+export async function notify(/** @type {Message} */ { to, message }, /** @type {Scope} */ scope) {
+  const pieces = expand(message, scope);
+  if (!plain(pieces).trim()) {
+    own.empty = "Its message was empty, so it was not sent.";
+    return;
+  }
+  await post(plain(expand(to, scope)).trim(), pieces);
+  own.posted = true;
+}

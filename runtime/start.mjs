@@ -1,0 +1,94 @@
+import { env, output, own, plan, readJson, summarise } from "./state.mjs";
+
+/** @param {string} path */
+async function github(path) {
+  const response = await fetch(`${env("GITHUB_API_URL")}/repos/${env("GITHUB_REPOSITORY")}/${path}`, {
+    headers: { authorization: `Bearer ${env("GITHUB_TOKEN")}` },
+    signal: AbortSignal.timeout(30_000),
+  });
+  if (response.status === 404) return {};
+  if (!response.ok) throw new Error(`GitHub answered ${response.status} to ${path}. Run it again.`);
+  return response.json();
+}
+
+/** @param {string} login */
+async function canWrite(login) {
+  const { permission } = await github(`collaborators/${encodeURIComponent(login)}/permission`);
+  return permission === "admin" || permission === "write";
+}
+
+/** The event that started the run, and the people who must have write access for it to count. */
+function readEvent() {
+  const payload = readJson(env("GITHUB_EVENT_PATH"));
+  const check = payload.workflow_run;
+  if (check) {
+    const facts = {
+      text: `${check.name} failed on ${check.head_branch}: ${check.display_title}`,
+      user: check.actor.login,
+      url: check.html_url,
+      workflow: check.name,
+      branch: check.head_branch,
+      commit: check.head_sha,
+      startedBy: check.event,
+    };
+    // A bot that pushed to this repository was given that right.
+    return { facts, people: check.actor.type === "Bot" ? [] : [check.actor.login] };
+  }
+  const subject = payload.pull_request ?? payload.issue;
+  if (!subject) return { given: payload.inputs, people: [] };
+  const facts = {
+    text: `${subject.title}\n\n${subject.body ?? ""}`.trim(),
+    user: payload.sender.login,
+    url: subject.html_url,
+    author: subject.user.login,
+    labels: subject.labels?.map((/** @type {{ name: string }} */ label) => label.name),
+    draft: subject.draft,
+    branch: subject.head?.ref,
+    baseBranch: subject.base?.ref,
+    reviewer: payload.requested_reviewer?.login ?? payload.requested_team?.slug,
+  };
+  return { facts, people: [...new Set([subject.user.login, payload.sender.login])] };
+}
+
+async function previousRun() {
+  const runs = await github(`actions/workflows/${plan.name}.yml/runs?status=success&per_page=1`);
+  return runs.workflow_runs?.[0]?.run_started_at ?? "never (this is the first run)";
+}
+
+function checkSetUp() {
+  const unset = Object.keys(process.env).filter((name) => name.startsWith("HAS_") && env(name) === "false");
+  if (unset.length > 0) {
+    const names = unset.map((name) => name.slice("HAS_".length)).join(" and ");
+    throw new Error(`Set ${names} in the repository's Settings, under Secrets and variables, Actions.`);
+  }
+  if (plan.homes && !plan.homes.some((home) => home.toLowerCase() === env("GITHUB_REPOSITORY").toLowerCase())) {
+    throw new Error(`This repository is not in the recipe's project. Move the workflow to ${plan.homes.join(" or ")}.`);
+  }
+}
+
+export async function start() {
+  const { facts, people, given } = readEvent();
+  for (const login of people) {
+    if (await canWrite(login)) continue;
+    summarise("Not run: the event came from someone without write access to this repository.");
+    return output("next", "stop");
+  }
+  checkSetUp();
+
+  const typed = new Map(Object.entries(given ?? {}).map(([name, value]) => [name.toLowerCase(), value]));
+  /** @type {Record<string, string>} */
+  const values = { "run.date": new Date().toLocaleDateString("sv-SE", { timeZone: plan.timezone }) };
+  for (const input of plan.inputs) {
+    const value = typed.get(input.name.toLowerCase());
+    if (value) values[input.name === "_user" ? "run.user" : `inputs.${input.name}`] = value;
+    else if (input.default === undefined)
+      throw new Error(`The input ${input.name} is empty. Run it again with a value.`);
+  }
+  if (plan.needsPrevious) values["run.previous"] = await previousRun();
+  if (facts) {
+    const { text, user, url } = facts;
+    Object.assign(values, { "event.text": text, "event.user": user, "event.url": url, "event.thread": url });
+  }
+  own.run = { startedAt: Date.now(), values, event: facts };
+  output("next", "go");
+}

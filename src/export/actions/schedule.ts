@@ -1,0 +1,44 @@
+import { EVERY_WEEK, type ParsedCron, parseCron } from "../../recipe/cron.ts";
+import { zoneName } from "../../recipe/zones.ts";
+import type { Refuse } from "./refusals.ts";
+
+interface Schedule {
+  cron: string;
+  timezone: string;
+}
+
+const MIN_GAP_MINUTES = 5;
+const CLOCK = /^[\d*,/-]+$/;
+/** The part of cron that all readers agree on: no names, no 7 for Sunday, no steps over days. */
+const PORTABLE = [CLOCK, CLOCK, /^[\d,-]+$/, CLOCK, /^[0-6](?:[,-][1-6])*$/];
+
+function portable({ fields, pattern, minutes, hours, days, months }: ParsedCron): string {
+  const weekdays = pattern.dayOfWeek.flatMap((weeks, day) => (weeks ? [day] : []));
+  const spelt = [minutes, hours, pattern.starDOM ? "*" : days, months, pattern.starDOW ? "*" : weekdays];
+  return fields.map((field, index) => (PORTABLE[index]?.test(field) ? field : String(spelt[index]))).join(" ");
+}
+
+export function githubSchedule({ cron, timezone }: Schedule) {
+  const parsed = parseCron(cron);
+  const known = zoneName(timezone);
+  // Node's name can be an old one, such as Asia/Calcutta, so it only mends the case. UTC is GitHub's default.
+  const zone = known?.toLowerCase() === timezone.toLowerCase() ? known : timezone;
+  return { cron: parsed && portable(parsed), timezone: known === "UTC" ? undefined : zone };
+}
+
+function isPlain({ pattern, nearest }: ParsedCron): boolean {
+  const someWeeks = pattern.dayOfWeek.some((weeks) => weeks !== 0 && weeks !== EVERY_WEEK);
+  return !(someWeeks || pattern.lastDayOfMonth || pattern.lastWeekday || nearest.length > 0);
+}
+
+function isTooOften({ minutes, hours }: ParsedCron): boolean {
+  const times = hours.flatMap((hour) => minutes.map((minute) => hour * 60 + minute));
+  return times.some((time, index) => (times[index + 1] ?? (times[0] ?? 0) + 24 * 60) - time < MIN_GAP_MINUTES);
+}
+
+export function checkSchedule({ cron, timezone }: Schedule, refuse: Refuse): void {
+  const parsed = parseCron(cron);
+  if (!parsed || !zoneName(timezone)) refuse("start", (no) => no.broken("The schedule"));
+  else if (!isPlain(parsed)) refuse("start.cron", (no) => no.cron(cron));
+  else if (isTooOften(parsed)) refuse("start.cron", (no) => no.tooOften(cron));
+}
