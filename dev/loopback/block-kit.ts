@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import * as z from "zod";
-import { type Block, blockSchema, elementsOf, initialOptions, optionsOf, viewSchema } from "./block-schema.ts";
+import { type Block, blockSchema, viewSchema } from "./block-schema.ts";
+import { elementsOf, initialOptions, optionsOf } from "./elements.ts";
 
 type Surface = "message" | "modal" | "home";
 

@@ -148,7 +148,7 @@ const richPart = z.discriminatedUnion("type", [
     type: z.literal("rich_text_list"),
     style: z.enum(["bullet", "ordered"]),
     elements: z.array(richSection).min(1),
-    indent: z.int().min(0).max(8).optional(),
+    indent: z.literal([0, 1, 2, 3, 4, 5, 6, 7, 8]).optional(),
     offset: z.int().min(0).optional(),
     border,
   }),
@@ -188,7 +188,10 @@ export const blockSchema = z.discriminatedUnion("type", [
     type: z.literal("table"),
     ...id,
     rows: z.array(z.array(cell).min(1).max(20)).min(1).max(100),
-    column_settings: z.array(column.nullable()).max(20).optional(),
+    column_settings: z
+      .array(column.nullable().transform((setting) => setting ?? {}))
+      .max(20)
+      .optional(),
   }),
 ]);
 
@@ -219,21 +222,3 @@ export type Option = z.infer<typeof choiceOption> & { url?: string };
 export type Inline = z.infer<typeof inline>;
 export type RichPart = z.infer<typeof richPart>;
 export type TextObject = z.infer<ReturnType<typeof text>>;
-
-export function elementsOf(block: Block): Element[] {
-  if (block.type === "actions") return block.elements;
-  if (block.type === "input") return [block.element];
-  return block.type === "section" && block.accessory ? [block.accessory] : [];
-}
-
-export function optionsOf(element: Element): Option[] {
-  if (element.type === "static_select" && element.option_groups) {
-    return element.option_groups.flatMap((group) => group.options);
-  }
-  return ("options" in element && element.options) || [];
-}
-
-export function initialOptions(element: Element): Option[] {
-  if ("initial_options" in element) return element.initial_options ?? [];
-  return "initial_option" in element && element.initial_option ? [element.initial_option] : [];
-}

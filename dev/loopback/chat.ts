@@ -1,7 +1,8 @@
 import * as z from "zod";
 import { blockErrors } from "./block-kit.ts";
-import { type Block, blockSchema, elementsOf } from "./block-schema.ts";
+import { type Block, blockSchema } from "./block-schema.ts";
 import { bot } from "./cast.ts";
+import { elementsOf } from "./elements.ts";
 import { type Events, wireMessage } from "./events.ts";
 import { pingsIn } from "./pings.ts";
 import { type Args, flagArg, jsonArg, type Methods, Refusal, readArgs } from "./refusal.ts";

@@ -1,4 +1,5 @@
-import { type Block, type Element, elementsOf, initialOptions, optionsOf } from "./block-schema.ts";
+import type { Block, Element } from "./block-schema.ts";
+import { elementsOf, initialOptions, optionsOf } from "./elements.ts";
 import { read } from "./text.ts";
 import type { View } from "./workspace.ts";
 
@@ -32,6 +33,13 @@ export function valuesOf(element: Element, entry: Entry): string[] {
     if (!option) throw new Error(`There is no option "${name}". There is: ${options.map((o) => read(o.text))}.`);
     return option.value;
   });
+}
+
+export function fill(view: View, entries: Record<string, Entry>): void {
+  for (const [name, entry] of Object.entries(entries)) {
+    const block = inputNamed(view, name);
+    view.entered.set(inputKey(block, block.element), valuesOf(block.element, entry));
+  }
 }
 
 function current(view: View, block: Block, element: Element): string[] {

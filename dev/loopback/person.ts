@@ -1,9 +1,10 @@
-import { type Block, type Element, elementsOf, optionsOf } from "./block-schema.ts";
+import type { Block, Element } from "./block-schema.ts";
 import { APP_ID, type Channel, type Person, TEAM_ID } from "./cast.ts";
 import type { Chat } from "./chat.ts";
 import type { Delivery } from "./delivery.ts";
+import { elementsOf, optionsOf } from "./elements.ts";
 import { type Events, wireMessage } from "./events.ts";
-import { clientErrors, type Entry, inputKey, inputNamed, valuesOf, wireValue } from "./forms.ts";
+import { clientErrors, type Entry, fill, inputKey, inputNamed, valuesOf, wireValue } from "./forms.ts";
 import { Refusal } from "./refusal.ts";
 import { encodeTyped, read, textOf } from "./text.ts";
 import { type Views, wireView } from "./views.ts";
@@ -163,10 +164,7 @@ export function actAs(person: Person, { workspace, delivery, events, chat, views
     async submit(entries: Record<string, Entry> = {}): Promise<Record<string, string>> {
       const view = openModal();
       if (view.type !== "modal" || !view.submit) throw new Error("This modal has no submit button.");
-      for (const [label, entry] of Object.entries(entries)) {
-        const block = inputNamed(view, label);
-        view.entered.set(inputKey(block, block.element), valuesOf(block.element, entry));
-      }
+      fill(view, entries);
       view.errors = clientErrors(view);
       if (Object.keys(view.errors).length === 0) {
         const ack = await interact("view_submission", { view: wireView(view), response_urls: [] });

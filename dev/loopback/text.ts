@@ -1,5 +1,6 @@
-import { type Block, type Element, type Inline, optionsOf, type RichPart, type TextObject } from "./block-schema.ts";
+import type { Block, Element, Inline, RichPart, TextObject } from "./block-schema.ts";
 import { ada, ben, bot, type Channel, channels, cleo, guest, outsider, type Person } from "./cast.ts";
+import { optionsOf } from "./elements.ts";
 import type { Message, View } from "./workspace.ts";
 
 const names = new Map(

@@ -1,0 +1,58 @@
+import type { ReactNode } from "react";
+import { Message as Drawn } from "slack-blocks-to-jsx";
+import type { Block, TextObject } from "../../loopback/block-schema.ts";
+import { channels } from "../../loopback/cast.ts";
+import { formatDate } from "./dates.ts";
+import { richParts } from "./mrkdwn.ts";
+import { nameOf, useSession } from "./session.ts";
+
+const PERMALINK = /^https:\/\/acme\.slack\.test\/archives\/(\w+)\/p(\d+)(\d{6})(?:\?thread_ts=([\d.]+))?/;
+
+/** A permalink opens its thread here. Only web and mail addresses are links at all. */
+export function Link({ href, className, children }: { href: string; className?: string; children: ReactNode }) {
+  const [, channel, seconds, micros, thread] = PERMALINK.exec(href) ?? [];
+  if (!/^(https?|mailto):/i.test(href)) return children;
+  const to = channel
+    ? { href: `#${channel}/${thread ?? `${seconds}.${micros}`}` }
+    : { href, target: "_blank", rel: "noreferrer" };
+  return (
+    <a {...to} className={className}>
+      {children}
+    </a>
+  );
+}
+
+export function Rich({ block }: { block: Extract<Block, { type: "rich_text" | "table" }> }) {
+  const { tz } = useSession().screen.person;
+  return (
+    <Drawn
+      blocks={[block.type === "table" ? { ...block, rows: block.rows.map((row) => row.map(literal)) } : block]}
+      name=""
+      logo=""
+      theme="light"
+      withoutWrapper
+      hooks={{
+        link: ({ href, children }) => <Link href={href}>{children}</Link>,
+        date: ({ timestamp, format }) => formatDate(Number(timestamp), format, tz),
+        user: ({ id }) => <span className="mention">@{nameOf(id)}</span>,
+        usergroup: ({ id }) => <span className="mention">@{id}</span>,
+        channel: ({ id }) => <span className="mention">#{id === channels.general.id ? "general" : id}</span>,
+      }}
+    />
+  );
+}
+
+type Cell = Extract<Block, { type: "table" }>["rows"][number][number];
+
+/** The library would read a raw cell as Markdown. */
+function literal(cell: Cell): Extract<Block, { type: "rich_text" }> {
+  if (cell.type === "rich_text") return cell;
+  return {
+    type: "rich_text",
+    elements: [{ type: "rich_text_section", elements: [{ type: "text", text: cell.text }] }],
+  };
+}
+
+export function Text({ text }: { text: TextObject | undefined }) {
+  return text && <Rich block={{ type: "rich_text", elements: richParts(text) }} />;
+}
