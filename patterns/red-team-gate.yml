@@ -94,7 +94,7 @@ recipe:
         $if: alert
         then:
           to: ${alert}
-          message: "This did not pass review and was not delivered. The last version:\n\n{{steps.write}}"
+          message: "This did not pass review and was not delivered. {{steps.attack}}\n\nThe last version:\n\n{{steps.write}}"
     - $if: approvers
       then:
         id: approve

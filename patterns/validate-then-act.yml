@@ -96,7 +96,7 @@ recipe:
           $if: to
           then:
             to: ${to}
-            message: "Nothing was changed, because this plan failed verification:\n\n{{steps.plan}}"
+            message: "Nothing was changed, because the plan failed verification. {{steps.verify}}"
       - $if: approvers
         then:
           id: approve

@@ -1,10 +1,11 @@
 import type { Finding } from "../recipe/checks/context.ts";
 import { applyEdits } from "../recipe/edits.ts";
+import { own } from "../recipe/json.ts";
 import { toName } from "../recipe/name.ts";
 import { instantiatePattern, type Pattern } from "../recipe/patterns.ts";
 import { type Notes, notesAfter } from "./notes.ts";
 import type { Reply } from "./reply.ts";
-import { isRecord, tidyRecipe, withZone } from "./tidy.ts";
+import { tidyRecipe, withZone } from "./tidy.ts";
 
 /** A draft as the model has left it, before any check. */
 export interface Candidate extends Notes {
@@ -59,7 +60,8 @@ export function nextCandidate(reply: Reply, before: Candidate, setting: Setting)
   const edited = reply.edits?.length ? applyEdits(base.value, reply.edits) : { ok: true as const, value: base.value };
   if (!edited.ok) return { findings: [edited.finding] };
 
-  const zoneBefore = isRecord(before.value) && isRecord(before.value.start) && before.value.start.timezone;
-  const value = withZone(edited.value, zoneBefore || setting.timezone);
+  const zoneBefore = own(own(before.value, "start"), "timezone");
+  // An answer to a question leaves even a faulty draft as it is.
+  const value = edited.value === before.value ? before.value : withZone(edited.value, zoneBefore || setting.timezone);
   return { candidate: { ...base, ...notesAfter(before, reply), value } };
 }

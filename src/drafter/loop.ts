@@ -1,7 +1,7 @@
-import { isDeepStrictEqual } from "node:util";
 import { Fault } from "../fault.ts";
 import type { Finding } from "../recipe/checks/context.ts";
 import { checkRecipe } from "../recipe/checks/index.ts";
+import { same } from "../recipe/json.ts";
 import type { Pattern } from "../recipe/patterns.ts";
 import type { Team } from "../recipe/team.ts";
 import { type Candidate, nextCandidate } from "./candidate.ts";
@@ -101,7 +101,7 @@ export async function draftWithRepairs({ input, givenIds }: Request, setting: Se
       triedToChange ||= /"(op|recipe|parameters)"\s*:/.test(text);
     } else {
       const { value, patternId, ...words } = next.candidate;
-      const unchanged = isDeepStrictEqual(value, existing);
+      const unchanged = same(value, existing);
       // Giving up on a change clears its errors, but must not pass for success.
       if (unchanged && triedToChange) break;
 

@@ -62,8 +62,8 @@ export function createMeter(model: Model, capUsd: number, run: DraftRun) {
   /** The model's text, or a thrown Fault once retrying is of no use. */
   async function ask(user: string, room = ROOM[effort]): Promise<string> {
     const outcome = await paidCall(user, room);
-    run.signal?.throwIfAborted();
     if ("text" in outcome) return outcome.text;
+    run.signal?.throwIfAborted();
 
     const needsRoom = outcome.fault.code === "MODEL_REPLY_TOO_LONG" && room === ROOM[effort];
     const waitMs = needsRoom ? 0 : (outcome.retryAfterMs ?? 500 * 2 ** retries * (0.5 + Math.random()));

@@ -11,10 +11,12 @@ One JSON object, minified, with no prose or fence. People wait for every token, 
 {"source":"synthesized","recipe":{…}} otherwise
 {"edits":[…]} when there is a <draft>
 {"source":"refused"} see Refusing
-Add these keys, in the language of the request, for a reader who never sees JSON:
+Add these keys, in the language of the request, for a reader who never sees JSON, cron or references:
 - "explanation": one short sentence on the approach.
 - "assumptions": each choice you made that the request left open, in a few words. Omit if none.
-- "questions": only what the recipe cannot work without, three at most. Omit if none.`;
+- "questions": only what the recipe cannot work without, three at most. Omit if none.
+For example, to "sat mornings tell #maint who had their first PR merged in kite/sdk, if anyone":
+{"source":"synthesized","recipe":{"name":"first-time-contributors","title":"First-time contributors","description":"Names the people whose first pull request was merged.","triggers":["first-time contributors"],"start":{"kind":"schedule","cron":"0 9 * * 6","timezone":"Africa/Lagos"},"steps":[{"id":"find","kind":"agent","title":"Find first contributions","tools":["github.read"],"prompt":"List the pull requests merged in kite/sdk in the last 7 days whose author had none merged there before, ignoring bots. Return a short Slack message with author, title and link for each, or NONE."},{"id":"send","kind":"notify","title":"Post the names","when":"there is at least one","to":"#maint","message":"{{steps.find}}"}]},"explanation":"One agent finds them, and posts only if there are any.","assumptions":["09:00, Lagos time","Bots do not count"]}`;
 
 const RECIPE = `Steps run in order; at most ${MAX_STEPS}. Add no other keys, and omit optional ones that you do not need.
 - name: short ASCII kebab-case, not one in <catalog>. triggers: one or two specific phrases to find it by in the catalog; they do not start it. Step ids: one short ASCII word, unique.
@@ -25,9 +27,9 @@ const RECIPE = `Steps run in order; at most ${MAX_STEPS}. Add no other keys, and
 - gate: an independent AI check. Failing, it returns to the earlier step in retry, or stops the run.
 - approval: people must agree, or the run stops. approvers are user ids or references. Put what they are approving in the question.
 - recipe: runs an entry named in <catalog>; only when the request asks for that entry.
-- when: a condition in plain words. It skips that step alone, whose result is then empty, so repeat it on each step that should be skipped. A skipped approval lets the run go on.
+- when: a condition in plain words about the results so far. It skips that step alone, whose result is then empty, so repeat it on each step that should be skipped. A skipped approval lets the run go on.
 - A step sees an earlier result only through a reference. These are all there are: {{steps.ID}} (the whole result, no fields), {{inputs.NAME}}, {{item}} (inside an each), {{run.date}}, {{run.previous}} (when it last ran), {{run.user}}, and with an event start {{event.text}}, {{event.user}}, {{event.thread}} (as "to", replies in that thread), {{event.url}}. Use every input and every result.
-- A step with a write tool needs a gate or approval before it: an approval if people are to decide, else a gate.`;
+- Before a step with a write tool, have an agent prepare the change and then an approval if people are to decide, else a gate.`;
 
 const JUDGEMENT = `# When it starts
 - manual, unless the request says that it recurs or reacts to something. A time that only describes the material ("the 3pm call") is no schedule.
@@ -38,11 +40,11 @@ const JUDGEMENT = `# When it starts
 
 # Invent nothing
 - Copy ids, channels, repositories, paths, URLs and amounts exactly. In to and approvers, <@U1|ann> is U1 and <#C1|eng> is C1. In text keep <@U1>, <#C1>, <!subteam^S1> and <!here> whole, so that they still work. Keep a #name as typed, in any script.
-- "me" is the requester's id, or {{run.user}} if that is unknown. With no destination named, send the result to them and say so.
+- "me" is the requester's id, or {{run.user}} if that is unknown. With no destination named, send the result to {{run.user}} if the start is manual, else to the requester, and say so.
 - A missing fact with a sensible default (hour, period, format) is an assumption. One without (which repository, "this channel", a data source, a GitHub login, a person named with no id) becomes an input with no default, used where it is needed, and a question. Never write a placeholder or guess an id. Still draft the whole recipe. What differs on each manual run, such as pasted text, is an input and needs no question.
 - Give a step only the tools it needs. For an ordinary integration that the team lacks (tickets, mail, calendar, CRM, database, deploys), name a tool like service.read or service.write, use it in the step, list it in missingTools and mention it.
 - Add no step, approval, budget or limit that nobody asked for, beyond the gate before a write. Prefer the fewest steps that do the job. Set project only when the request or a hint names a listed one. Follow hints unless the request contradicts them; expectedStepCount is only advice.
-- [redacted] marks a removed credential. Leave it out, and never ask for credentials or payment details.
+- [credential removed] marks a removed credential. Leave it out, and never ask for credentials or payment details.
 
 # Changing a draft
 Make the smallest edits that do all that was asked, and leave the rest alone. Paths name steps by id, even inside an each. Edits apply in order.
@@ -51,7 +53,7 @@ Make the smallest edits that do all that was asked, and leave the rest alone. Pa
 {"op":"remove","path":"steps.send"} removes a step or a field
 {"op":"insert","after":"scan","step":{…}} or "before"; the step lands beside that one
 {"op":"move","id":"send","after":"scan"} or "before"
-- Set a list, such as tools or inputs, whole. Change a fact everywhere it is written, including a title or description that would become untrue; mend the references to a step that you remove. Keep the name unless asked. To start over with something different, send a whole recipe.
+- Set a list, such as tools or inputs, whole. Change a fact everywhere it is written, including a title or description that would become untrue; mend the references to a step that you remove, and the message if you add a step that it should carry. Keep the name unless asked. To start over with something different, send a whole recipe and settle all that is open.
 - People are shown the diff, so the explanation is at most five words, unless you could not do what was asked.
 - <open> lists what was assumed (A1…) and asked (Q1…). They stay open without being repeated. Name those that the request answers, confirms or makes untrue: "settled":["A1","Q1"]. A short message such as "yes" or a bare name usually answers one. Put an answer straight into the recipe and remove the input that stood for it.
 - For a question about the draft, or a change too unclear to make, send "edits":[] and answer or ask in the explanation. Fix <findings> only when asked to.

@@ -1,7 +1,8 @@
 import * as z from "zod";
 import type { Finding } from "../recipe/checks/context.ts";
 import { editSchema } from "../recipe/edits.ts";
-import { isRecord, tidyEdit, withoutNulls } from "./tidy.ts";
+import { isObject } from "../recipe/json.ts";
+import { tidyEdit, withoutNulls } from "./tidy.ts";
 
 const SOURCES = ["pattern", "synthesized", "refused"] as const;
 
@@ -56,7 +57,7 @@ const isReply = (value: Record<string, unknown>) =>
   SOURCES.some((source) => source === value.source) ||
   "edits" in value ||
   "patternId" in value ||
-  isRecord(value.recipe);
+  isObject(value.recipe);
 
 /** The last reply object in the text. One that is broken hides any before it, which the model had thought better of. */
 function lastReply(text: string): Record<string, unknown> | undefined {
@@ -66,7 +67,7 @@ function lastReply(text: string): Record<string, unknown> | undefined {
   for (let match = opening.exec(text); match && broken < MOST_BROKEN_OBJECTS; match = opening.exec(text)) {
     const end = endOfObject(text, match.index);
     const value = parseObject(text.slice(match.index, end));
-    if (isRecord(value)) {
+    if (isObject(value)) {
       opening.lastIndex = end;
       if (isReply(value)) found = value;
       else if (!found && broken === 0 && "steps" in value && "name" in value) found = { recipe: value };
@@ -78,7 +79,7 @@ function lastReply(text: string): Record<string, unknown> | undefined {
   return found;
 }
 
-export const unreadable = (path: string, message: string): Finding => ({
+const unreadable = (path: string, message: string): Finding => ({
   code: "DRAFTER_OUTPUT_PARSE_FAILED",
   path,
   message,

@@ -1,7 +1,10 @@
+import { toFinding } from "../recipe/checks/codes.ts";
 import type { Finding } from "../recipe/checks/context.ts";
+import { textsIn } from "../recipe/paths.ts";
 import type { Pattern } from "../recipe/patterns.ts";
 import { slackIdsIn } from "../recipe/references.ts";
 import { redactSecrets } from "../recipe/secrets.ts";
+import { choices, listed, quoted } from "../recipe/words.ts";
 import type { DraftInput, DraftRun } from "./contract.ts";
 
 /** A request as the model may see it. */
@@ -11,13 +14,11 @@ export interface Request {
   warnings: Finding[];
 }
 
-const mapTexts = <T>(value: T, change: (text: string) => string): T =>
-  JSON.parse(JSON.stringify(value), (_key, field) => (typeof field === "string" ? change(field) : field));
-
 export function prepareRequest(raw: DraftInput, open: DraftRun["open"], patterns: Pattern[]): Request {
   const found = new Set<string>();
-  const input = mapTexts(raw, (text) => {
-    const redacted = redactSecrets(text);
+  const input: DraftInput = JSON.parse(JSON.stringify(raw), (_key, value) => {
+    if (typeof value !== "string") return value;
+    const redacted = redactSecrets(value);
     for (const kind of redacted.found) found.add(kind);
     return redacted.text;
   });
@@ -27,28 +28,22 @@ export function prepareRequest(raw: DraftInput, open: DraftRun["open"], patterns
     warnings.push({
       code: "CREDENTIAL_REDACTED",
       path: "",
-      message: `A credential (${[...found].join(", ")}) was taken out before the model saw the request.`,
+      message: `The request held ${listed([...found])}, which was taken out before the model saw it.`,
       fix: "Revoke it, since it has been shared. A recipe gets its access from tools, never from its text.",
     });
   }
   const { preferredPatternId, ...otherHints } = input.hints ?? {};
   if (preferredPatternId && !patterns.some(({ id }) => id === preferredPatternId)) {
     input.hints = otherHints;
-    warnings.push({
-      code: "PATTERN_HINT_UNKNOWN",
-      path: "",
-      message: `There is no pattern \`${preferredPatternId}\`, so that hint was ignored.`,
-      fix: `Choose one of ${patterns.map(({ id }) => id).join(", ")}.`,
-    });
+    const message = `There is no pattern ${quoted(preferredPatternId)}, so that hint was ignored.`;
+    warnings.push(toFinding("PATTERN_HINT_IGNORED", "steps", message, `Use ${choices(patterns.map(({ id }) => id))}.`));
   }
 
-  const givenIds = new Set([...slackIdsIn(input.description), ...(open?.givenIds ?? [])]);
-  if (input.requester?.id) givenIds.add(input.requester.id);
-  if (!open) {
-    mapTexts(input.existingDraft ?? null, (text) => {
-      for (const id of slackIdsIn(text)) givenIds.add(id);
-      return text;
-    });
-  }
-  return { input, givenIds: [...givenIds], warnings };
+  const idsIn = (value: unknown) => textsIn(value).flatMap(({ text }) => slackIdsIn(text));
+  const givenIds = [
+    ...idsIn(input.description),
+    ...(input.requester?.id ? [input.requester.id] : []),
+    ...(open?.givenIds ?? idsIn(input.existingDraft)),
+  ];
+  return { input, givenIds, warnings };
 }

@@ -1,9 +1,8 @@
+import { isObject } from "../recipe/json.ts";
 import { toName } from "../recipe/name.ts";
+import { zoneName } from "../recipe/zones.ts";
 
 // Slips that need no model to put right. Only what a model has just written is tidied, never the rest of a draft.
-
-export const isRecord = (value: unknown): value is Record<string, unknown> =>
-  typeof value === "object" && value !== null && !Array.isArray(value);
 
 /** Models write null for a field that they mean to leave out. */
 export const withoutNulls = (record: Record<string, unknown>) =>
@@ -14,10 +13,19 @@ const bareId = (value: unknown) =>
 
 const tidyName = (name: unknown) => (typeof name === "string" && toName(name)) || name;
 
+/** Only the case is put right: the runtime would also turn BST into Asia/Dhaka. */
+function zoneInItsCase(text: string): string {
+  const name = zoneName(text);
+  return name?.toLowerCase() === text.toLowerCase() ? name : text;
+}
+
 function tidyField(key: string, value: unknown): unknown {
   switch (key) {
     case "to":
+    case "alert":
       return bareId(value);
+    case "timezone":
+      return typeof value === "string" ? zoneInItsCase(value) : value;
     case "approvers":
       return [value].flat().map(bareId);
     case "triggers":
@@ -37,21 +45,21 @@ function tidyField(key: string, value: unknown): unknown {
 }
 
 const tidyFields = (value: unknown): unknown =>
-  isRecord(value)
+  isObject(value)
     ? Object.fromEntries(Object.entries(withoutNulls(value)).map(([key, field]) => [key, tidyField(key, field)]))
     : value;
 
 /** A whole recipe, or a pattern's parameters. */
 export function tidyRecipe(value: unknown): unknown {
   const tidied = tidyFields(value);
-  return isRecord(tidied) && "name" in tidied ? { ...tidied, name: tidyName(tidied.name) } : tidied;
+  return isObject(tidied) && "name" in tidied ? { ...tidied, name: tidyName(tidied.name) } : tidied;
 }
 
 export function tidyEdit(edit: unknown): unknown {
-  if (!isRecord(edit)) return edit;
+  if (!isObject(edit)) return edit;
   if (edit.op === "insert") return { ...withoutNulls(edit), step: tidyFields(edit.step) };
   if (edit.op !== "set" || typeof edit.path !== "string" || !("value" in edit)) return withoutNulls(edit);
-  if (edit.value === null) return { op: "remove", path: edit.path };
+  if (edit.value === null) return edit;
   if (edit.path === "name") return { ...edit, value: tidyName(edit.value) };
   // The last part of these paths is a name that someone chose, not a field.
   if (/^steps\.[^.]+$|(^|\.)inputs\.[^.]+$/.test(edit.path)) return { ...edit, value: tidyFields(edit.value) };
@@ -60,6 +68,6 @@ export function tidyEdit(edit: unknown): unknown {
 
 /** A schedule that names no zone is in the zone that it had, or else the requester's. */
 export function withZone(value: unknown, timezone: unknown): unknown {
-  if (!timezone || !isRecord(value) || !isRecord(value.start) || value.start.kind !== "schedule") return value;
+  if (!timezone || !isObject(value) || !isObject(value.start) || value.start.kind !== "schedule") return value;
   return { ...value, start: { ...value.start, timezone: value.start.timezone ?? timezone } };
 }

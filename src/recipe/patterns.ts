@@ -2,6 +2,7 @@ import jsone from "json-e";
 import * as z from "zod";
 import { Fault, messageOf } from "../fault.ts";
 import type { Finding } from "./checks/context.ts";
+import { isObject, type JsonObject } from "./json.ts";
 import { isName } from "./name.ts";
 import { recipeSchema } from "./schema.ts";
 
@@ -19,6 +20,9 @@ const parameterSchema = z.looseObject({
 });
 
 const parametersSchema = z.strictObject({
+  $schema: z.string().optional(),
+  title: z.string().optional(),
+  description: z.string().optional(),
   type: z.literal("object"),
   properties: z.record(z.string(), parameterSchema).default({}),
   required: z.array(z.string()).default([]),
@@ -42,9 +46,9 @@ export interface Pattern {
   parameters: z.infer<typeof parametersSchema>;
   /** The same without the common parameters. */
   ownParameters: z.infer<typeof parametersSchema>;
-  example: Record<string, unknown>;
+  example: JsonObject;
   /** JSON-e. */
-  template: Record<string, unknown>;
+  template: JsonObject;
 }
 
 type Instantiated = { ok: true; value: unknown } | { ok: false; findings: Finding[] };
@@ -104,7 +108,7 @@ const failure = (path: string, message: string, fix: string): Finding => ({
   fix,
 });
 
-function parameterFindings(pattern: Pattern, given: Record<string, unknown>, issues: z.core.$ZodIssue[]): Finding[] {
+function parameterFindings(pattern: Pattern, given: JsonObject, issues: z.core.$ZodIssue[]): Finding[] {
   const names = Object.keys(pattern.parameters.properties);
   const findings = issues.map(({ path, message }) => {
     const where = path.join(".");
@@ -125,10 +129,11 @@ function parameterFindings(pattern: Pattern, given: Record<string, unknown>, iss
 
 /** Fills in a pattern. The value still has to be checked as a recipe. Parameters are only ever data to JSON-e. */
 export function instantiatePattern(pattern: Pattern, parameters: unknown): Instantiated {
-  const given = fields.safeParse(parameters).data;
-  if (!given) {
+  if (!isObject(parameters)) {
     return { ok: false, findings: [failure("parameters", "The parameters are not an object.", "Give them by name.")] };
   }
+  // With no prototype, a parameter called `constructor` can be left out like any other.
+  const given: JsonObject = Object.assign(Object.create(null), parameters);
   try {
     const { properties, required } = pattern.ownParameters;
     const own = z.fromJSONSchema({ type: "object", properties, required }).safeParse(given);
@@ -143,6 +148,7 @@ export function instantiatePattern(pattern: Pattern, parameters: unknown): Insta
     const { steps, ...head } = rendered;
     const declared = commonSchema.shape.inputs.safeParse(head.inputs).data ?? [];
     const inputs = new Map([...declared, ...(shared.data.inputs ?? [])].map((input) => [input.name, input]));
+    // The parameters win over the template, and set the order of the fields.
     const value = { ...shared.data, ...head, ...shared.data, ...(inputs.size > 0 && { inputs: [...inputs.values()] }) };
     return { ok: true, value: { ...value, steps } };
   } catch (error) {

@@ -1,0 +1,81 @@
+import { requestBudget } from "../../src/drafter/budget.ts";
+import type { DraftInput, DraftResult, DraftRun } from "../../src/drafter/contract.ts";
+import { createDrafter } from "../../src/drafter/drafter.ts";
+import { loadPatterns } from "../../src/drafter/pattern-files.ts";
+import { DEFAULT_MODEL } from "../../src/drafter/prices.ts";
+import { slackIdsIn } from "../../src/recipe/references.ts";
+import type { Recipe } from "../../src/recipe/schema.ts";
+import { DEFAULT_TEAM } from "../../src/recipe/team.ts";
+import { type EvalCase, REQUESTER } from "./case.ts";
+import { ALWAYS } from "./expectations.ts";
+
+export interface Scored {
+  evalCase: EvalCase;
+  /** What the drafter was given. */
+  input: DraftInput;
+  result: DraftResult;
+  validAtOnce: boolean;
+  /** The names of the expectations that do not hold. */
+  unmet: string[];
+}
+
+interface Thread {
+  requester: DraftInput["requester"];
+  said: string;
+  recipe?: Recipe;
+  assumptions: string[];
+  questions: string[];
+}
+
+/** Runs one case, or passes over it by resolving to undefined. */
+type Around = (evalCase: EvalCase, draft: () => Promise<DraftResult>) => Promise<DraftResult | undefined>;
+
+/** Takes cases through the real drafter in order, each under the draft that its base left. */
+export async function runCases(
+  cases: EvalCase[],
+  connection: { apiKey: string; baseUrl?: string },
+  around: Around = (_, draft) => draft(),
+): Promise<Scored[]> {
+  const options = { model: DEFAULT_MODEL, prices: {}, team: DEFAULT_TEAM, patterns: loadPatterns() };
+  const drafter = createDrafter({ ...connection, ...options, effort: "low" });
+  const threads = new Map<string, Thread>();
+  const scored: Scored[] = [];
+
+  for (const evalCase of cases) {
+    const base = evalCase.base === undefined ? undefined : threads.get(evalCase.base);
+    if (evalCase.base !== undefined && !base?.recipe) continue;
+    const requester = evalCase.requester ?? base?.requester ?? REQUESTER;
+    const said = [base?.said, requester.id, evalCase.text].join("\n");
+    const input = { description: evalCase.text, existingDraft: base?.recipe, requester };
+    let repaired = false;
+    const run: DraftRun = {
+      budget: requestBudget(1),
+      catalog: { find: () => undefined, withTrigger: () => [] },
+      related: [],
+      open: base && { assumptions: base.assumptions, questions: base.questions, givenIds: slackIdsIn(said) },
+      onProgress({ stage }) {
+        repaired ||= stage === "repairing";
+      },
+    };
+
+    const result = await around(evalCase, () => drafter(input, run));
+    if (!result) continue;
+    if (!result.ok) {
+      scored.push({
+        evalCase,
+        input,
+        result,
+        validAtOnce: false,
+        unmet: [`${result.error.code}: ${result.error.message}`],
+      });
+      continue;
+    }
+    const { recipe, assumptions, questions, validationErrors } = result;
+    threads.set(evalCase.id, { requester, said, recipe: recipe ?? base?.recipe, assumptions, questions });
+    const unmet = [...ALWAYS, ...evalCase.expect]
+      .filter(({ holds }) => !holds({ result, before: base?.recipe, said }))
+      .map(({ name }) => name);
+    scored.push({ evalCase, input, result, validAtOnce: !repaired && validationErrors.length === 0, unmet });
+  }
+  return scored;
+}
