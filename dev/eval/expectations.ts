@@ -10,11 +10,6 @@ export const recipeThat = (name: string, holds: (recipe: Recipe, seen: Seen) => 
   holds: (seen) => seen.result.recipe !== null && holds(seen.result.recipe, seen),
 });
 
-export const either = (...some: Expectation[]): Expectation => ({
-  name: some.map(({ name }) => name).join(", or "),
-  holds: (seen) => some.some(({ holds }) => holds(seen)),
-});
-
 export const stepsOf = (recipe: Recipe): Step[] => allSteps(recipe).map(({ step }) => step);
 
 /** What a run acts on: a fact that is only in the title or description does nothing. */

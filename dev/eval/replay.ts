@@ -14,7 +14,7 @@ export interface Replayed extends Scored {
 }
 
 /** A call that has no reply yet. `file` is the name that its reply must have. */
-export interface Unanswered {
+interface Unanswered {
   file: string;
   system: string;
   user: string;

@@ -73,7 +73,6 @@ export async function draftWithRepairs({ input, givenIds }: Request, setting: Se
 
   let best: Answer | undefined;
   let errors: Finding[] = [];
-  let triedToChange = false;
   const seen = new Set<string>();
 
   for (let round = 0; round <= REPAIRS; round++) {
@@ -89,7 +88,7 @@ export async function draftWithRepairs({ input, givenIds }: Request, setting: Se
 
     const read = readReply(text);
     if ("reply" in read && read.reply.source === "refused") {
-      if (best || (triedToChange && read.reply.chatter)) break;
+      if (best || (existing && round > 0 && read.reply.chatter)) break;
       return refusal(read.reply, start);
     }
     const timezone = input.requester?.timezone;
@@ -98,12 +97,11 @@ export async function draftWithRepairs({ input, givenIds }: Request, setting: Se
     if ("findings" in next) {
       errors = next.findings;
       situation = { ...situation, unusable: { text, findings: errors } };
-      triedToChange ||= /"(op|recipe|parameters)"\s*:/.test(text);
     } else {
       const { value, patternId, ...words } = next.candidate;
       const unchanged = same(value, existing);
       // Giving up on a change clears its errors, but must not pass for success.
-      if (unchanged && triedToChange) break;
+      if (unchanged && round > 0) break;
 
       const { recipe, ...findings } = check(next.candidate);
       errors = findings.validationErrors;
@@ -113,7 +111,6 @@ export async function draftWithRepairs({ input, givenIds }: Request, setting: Se
       }
       if (errors.length === 0 || (unchanged && best)) break;
       situation = { ...situation, candidate: next.candidate, findings: errors, repairing: true, unusable: undefined };
-      triedToChange = true;
     }
 
     const signature = JSON.stringify(errors.map((error) => [error.code, error.path, error.message]).sort());

@@ -92,6 +92,7 @@ describe("editing a draft", () => {
   it.each([
     ["unreadable replies", ["hmm", "hmm"], "DRAFTER_OUTPUT_PARSE_FAILED"],
     ["broken JSON, then no edit", ['{"edits":[{"op":"set","path":"budget', noEdit], "DRAFTER_OUTPUT_PARSE_FAILED"],
+    ["a claim in prose, then no edit", ["I capped it.", noEdit], "DRAFTER_OUTPUT_PARSE_FAILED"],
     ["an unknown operation", [{ edits: [{ op: "patch" }] }, noEdit], "DRAFTER_OUTPUT_PARSE_FAILED"],
     ["a reply with no edits", [{ source: "synthesized" }, { source: "synthesized" }], "SYNTHESIZED_RECIPE_MISSING"],
     ["a failed edit, twice", [badEdit, badEdit], "EDIT_FAILED"],

@@ -9,7 +9,7 @@ import { ciDigest } from "../support/recipes.ts";
 
 export const patterns = loadPatterns();
 export const catalog = { find: () => undefined, withTrigger: () => [] };
-export const requester = { id: "U012ABCDEF", timezone: "Europe/Berlin" };
+const requester = { id: "U012ABCDEF", timezone: "Europe/Berlin" };
 
 export const writes = (recipe = ciDigest, more = {}) => ({
   source: "synthesized",
