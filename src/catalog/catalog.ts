@@ -97,10 +97,11 @@ export function openCatalog({ dir, saved: source, watch = false, team = DEFAULT_
   function folderOf(name: string): Folder & { file: string } {
     const folder = folders.byName.get(name);
     if (isLoaded(folder)) return folder;
-    const why = folder?.problem ? `cannot be loaded. ${folder.problem.message}` : "is not in the catalog.";
+    const problem = (folder ?? folders.byName.get(toName(name)))?.problem;
+    const why = problem ? `cannot be loaded. ${problem.message}` : "is not in the catalog.";
     const names = entries.list().map((listing) => listing.name);
     const near = closest(entries.all, name);
-    const guess = near.length > 0 && !folder ? ` Did you mean ${near.join(" or ")}?` : "";
+    const guess = near.length > 0 && !problem ? ` Did you mean ${near.join(" or ")}?` : "";
     throw new Fault("RECIPE_NOT_FOUND", `The recipe ${quoted(name)} ${why}${guess} ${choices("recipes", names)}`);
   }
 

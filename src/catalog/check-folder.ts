@@ -3,8 +3,9 @@ import { basename, join, posix, resolve } from "node:path";
 import { unescape as unescapeUrl } from "node:querystring";
 import { messageOf } from "../fault.ts";
 import type { Problem } from "./entry.ts";
-import { type Folder, filesOf, readFile, readFolder } from "./folder.ts";
+import { type Folder, filesOf, MAX_FILES, readFile, readFolder } from "./folder.ts";
 import { Folders } from "./folders.ts";
+import { linesOf } from "./frontmatter.ts";
 
 /** A Markdown link, a link definition, or a path in backticks that starts with `references/`. */
 const REFERENCE =
@@ -38,15 +39,16 @@ function notesOn(folder: Folder, main: string): Problem[] {
       return { folder: folder.name, message: messageOf(error), file };
     }
   });
+  if (filesOf(folder).length === MAX_FILES) {
+    notes.push({ folder: folder.name, message: "Only the first 1,000 files are served. Move the others out." });
+  }
   return folder.note ? [folder.note, ...notes] : notes;
 }
 
 function danglingLinks(folder: Folder, file: string): Problem[] {
   const notes = new Map<string, Problem>();
   let fence: string | undefined;
-  for (const [index, line] of readFile(folder, file)
-    .split(/\r\n?|\n/)
-    .entries()) {
+  for (const [index, line] of linesOf(readFile(folder, file)).entries()) {
     const marker = /^\s*(`{3,}|~{3,})/.exec(line)?.[1];
     if (fence) {
       if (marker?.startsWith(fence) && line.trim() === marker) fence = undefined;

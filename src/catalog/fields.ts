@@ -17,10 +17,12 @@ const ALIAS = /[:[,-][ \t]*\*[\w-]+[ \t]*(?:[,\]}]|$)/;
 const BLOCK = /^[|>][+\-\d]{0,2}(?:\s+#.*)?$/;
 const SIMPLY_QUOTED = /^(?:"[^"\\\n]*"|'[^'\n]*')$/;
 const LIST_ITEM = /^\s*[-*•](?:\s|$)/;
+const PHRASE_KEY = /^(?:keyword|phrase|pattern|command|example|trigger|value|primary|secondary)s?$/;
 const COMMENT = /(?:^|\s)#\s.*/;
 
 export function fieldsOf({ lines, firstLine }: Frontmatter): Fields {
-  const usesAliases = lines.some((line) => ANCHOR.test(line)) && lines.some((line) => ALIAS.test(line));
+  const usesAliases =
+    lines.some((line) => line.includes("&") && ANCHOR.test(line)) && lines.some((line) => ALIAS.test(line));
   const isJson = lines[0]?.startsWith("{");
   const whole = usesAliases || isJson ? parseYaml(lines.join("\n"), firstLine) : undefined;
   return whole instanceof Map ? parsedFields(whole, firstLine) : outline(lines, firstLine);
@@ -30,10 +32,12 @@ export function fieldsOf({ lines, firstLine }: Frontmatter): Fields {
 export function fieldsIn(field: Field | undefined): Fields {
   if (!field) return new Map();
   if ("value" in field) return parsedFields(field.value, field.line);
-  const source = joined(field);
-  if (!/triggers|version/i.test(source)) return new Map();
-  if (source.startsWith("{")) return parsedFields(parseYaml(source, field.line), field.line);
-  return outline(field.below, field.line + 1);
+  const lines = [field.head, ...field.below];
+  if (!lines.some((line) => /triggers|version/i.test(line))) return new Map();
+  const isFlow = lines.find(hasContent)?.trimStart().startsWith("{");
+  return isFlow
+    ? parsedFields(parseYaml(lines.join("\n"), field.line), field.line)
+    : outline(field.below, field.line + 1);
 }
 
 export function textOf(field: Field, key: string): string {
@@ -46,13 +50,17 @@ export function textOf(field: Field, key: string): string {
 export const wordOf = (field: Field, key: string): string => withoutComment(textOf(field, key));
 
 /** A list in brackets, one item a line, or text with commas. */
-export function phrasesOf(field: Field, key: string): string[] {
-  const value = "value" in field ? field.value : listOf(field, field.line);
-  const items: unknown = typeof value === "string" ? splitPhrases(value) : value;
-  if (!Array.isArray(items) || !items.every((item) => typeof item === "string")) {
-    throw new LineFault(field.line, `\`${key}\` must be a list of phrases, like ["weekly digest", "recap"].`);
-  }
-  return [...new Set(items.map((item) => item.trim()))].filter(Boolean);
+export function phrasesOf(field: Field): string[] {
+  const phrases = flattened("value" in field ? field.value : listOf(field, field.line));
+  return [...new Set(phrases.map((phrase) => phrase.trim()))].filter(Boolean);
+}
+
+function flattened(value: unknown): string[] {
+  if (typeof value === "string") return splitPhrases(value);
+  if (Array.isArray(value)) return value.flatMap((item) => (typeof item === "string" ? item : flattened(item)));
+  return value instanceof Map
+    ? [...value].flatMap(([key, inner]) => (PHRASE_KEY.test(key) ? flattened([inner]) : []))
+    : [];
 }
 
 function outline(lines: string[], firstLine: number): Fields {
@@ -60,7 +68,7 @@ function outline(lines: string[], firstLine: number): Fields {
   const margin = lines.find(hasContent)?.search(/\S/) ?? 0;
   let below: string[] = [];
   for (const [index, line] of lines.entries()) {
-    const text = line.slice(Math.min(margin, line.search(/\S|$/)));
+    const text = outdented(line, margin);
     const match = KEY.exec(text);
     if (match) {
       below = [];
@@ -78,19 +86,31 @@ function parsedFields(map: unknown, line: number): Fields {
 
 function scalarOf(typed: Typed, line: number): string {
   if (BLOCK.test(typed.head)) return blockOf(typed);
-  const source = joined(typed);
-  if (SIMPLY_QUOTED.test(source)) return source.slice(1, -1);
-  if (!/^(?:["']|!!str\s)/.test(source)) return folded(source);
-  const value = parseYaml(source, line);
+  const lines = contentOf(typed);
+  if (!/^(?:["']|!!str\s)/.test(lines[0] ?? "")) return folded(lines);
+  const source = lines.join("\n");
+  const value = SIMPLY_QUOTED.test(source) ? source.slice(1, -1) : parseYaml(source, line);
   // Not YAML: an apostrophe or a quotation inside the quotes, or a sentence that only starts with one.
-  return typeof value === "string" ? value : folded(source).replace(/^(["'])(.*)\1$/s, "$2");
+  return typeof value === "string" ? value : folded(lines).replace(/^(["'])(.*)\1$/s, "$2");
 }
 
 function blockOf({ head, below }: Typed): string {
   const margin = below.find((line) => line.trim())?.search(/\S/) ?? 0;
-  const text = below.map((line) => line.slice(Math.min(margin, line.search(/\S|$/)))).join("\n");
-  // YAML folds the line breaks between lines that start at the margin, and keeps the others.
-  return head.startsWith("|") ? text : text.replace(/(?<=^\S.*)\n(\n*)(?=\S)/gm, (_, more: string) => more || " ");
+  const lines = below.map((line) => outdented(line, margin));
+  return head.startsWith("|") ? lines.join("\n") : folded(lines);
+}
+
+/** As in YAML: a line break is a space, unless a blank or indented line is next to it. */
+function folded(lines: string[]): string {
+  const flush = (line = "") => /^\S/.test(line);
+  const breakAfter = (index: number): string => {
+    if (!flush(lines[index])) return "\n";
+    if (flush(lines[index + 1])) return " ";
+    let next = index + 1;
+    while (lines[next] === "") next++;
+    return flush(lines[next]) ? "" : "\n";
+  };
+  return lines.map((line, index) => (index === lines.length - 1 ? line : line + breakAfter(index))).join("");
 }
 
 function listOf(typed: Typed, line: number): unknown {
@@ -111,25 +131,24 @@ function bracketed(source: string, line: number): unknown {
   return value ?? splitPhrases(inside.replace(/\s*\n\s*/g, " "));
 }
 
-/** The items of a dashed list. Lists under headings, such as `keywords:`, are read as one. */
+/** The items of a dashed list, also where other tools' formats nest them under keys such as `keywords:`. */
 function itemsOf(rows: string[], line: number): unknown[] {
-  const items: Typed[] = [];
-  const phrases: unknown[] = [];
-  let margin = Number.POSITIVE_INFINITY;
+  const items: (Typed & { key?: string })[] = [];
   for (const row of rows) {
-    const indent = row.search(/\S/);
-    const heading = KEY.exec(row.trim());
-    if (LIST_ITEM.test(row)) {
-      items.push({ head: row.slice(indent + 1).trim(), below: [] });
-      margin = indent;
-    } else if (heading && indent <= margin) {
-      phrases.push(listOf({ head: row.trim().slice(heading[0].length), below: [] }, line));
-    } else items.at(-1)?.below.push(row);
+    const text = row.replace(LIST_ITEM, "").trim();
+    const [start = "", key] = /^([\w-]+):(?:\s+|$)/.exec(text) ?? [];
+    const isItem = LIST_ITEM.test(row);
+    // `- review: the code` is a phrase with a colon in it.
+    if (key && (!isItem || PHRASE_KEY.test(key) || /^(?:type|name|id)$/.test(key))) {
+      items.push({ key, head: text.slice(start.length), below: [] });
+    } else if (isItem) items.push({ head: text, below: [] });
+    else items.at(-1)?.below.push(text);
   }
-  const texts = items.map((item) =>
-    /^["']/.test(item.head) ? scalarOf(item, line) : withoutComment(scalarOf(item, line)),
-  );
-  return [...texts, ...phrases.flatMap((value) => (typeof value === "string" ? splitPhrases(value) : value))];
+  return items.flatMap((item) => {
+    if (item.key && !PHRASE_KEY.test(item.key)) return [];
+    if (item.key && item.head.startsWith("[") && item.head.endsWith("]")) return bracketed(item.head, line);
+    return /^["']/.test(item.head) ? scalarOf(item, line) : withoutComment(scalarOf(item, line));
+  });
 }
 
 function splitPhrases(text: string): string[] {
@@ -139,13 +158,14 @@ function splitPhrases(text: string): string[] {
 
 const hasContent = (line: string): boolean => /^\s*[^\s#]/.test(line);
 const withoutComment = (text: string): string => text.replace(COMMENT, "").trim();
-const folded = (text: string): string => text.replace(/\n(\n*)/g, (_, more: string) => more || " ");
+const outdented = (line: string, margin: number): string =>
+  margin === 0 ? line : line.slice(Math.min(margin, line.search(/\S|$/)));
 
-/** A value's lines without indentation or comment lines. */
-function joined({ head, below }: Typed): string {
-  const lines = [head, ...below].map((line) => line.trim());
-  const text = lines.filter((line) => !/^#(?:\s|$)/.test(line)).join("\n");
-  return text.trim();
+/** A value's lines, without indentation, comment lines, or blank lines around them. */
+function contentOf({ head, below }: Typed): string[] {
+  if (below.length === 0) return [head];
+  const lines = [head, ...below].map((line) => line.trim()).filter((line) => !/^#(?:\s|$)/.test(line));
+  return lines.slice(lines.findIndex(Boolean), lines.findLastIndex(Boolean) + 1);
 }
 
 /** Undefined if it is not YAML. The failsafe schema keeps `1.10` and `9:30` as they were typed. */

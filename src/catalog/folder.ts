@@ -17,13 +17,17 @@ export interface Folder {
   problem?: Problem;
   /** Harmless, but worth telling the author. */
   note?: Problem;
-  /** Each path that was read (relative to the folder) with its stamp, to tell later whether it changed. */
-  stamps: [path: string, stamp: string][];
+  stamps: Stamp[];
   files?: string[];
 }
 
+/** How a path in the folder looked when it was read, to tell later whether it changed. */
+type Stamp = { path: string } & Partial<Pick<Stats, "ino" | "size" | "mtimeMs" | "ctimeMs">>;
+
 const MAIN_FILES = ["RECIPE.md", "SKILL.md"];
-const MAX_FILES = 1000;
+const NEWLINE = 10;
+const FENCE = Buffer.from("\n---");
+export const MAX_FILES = 1000;
 
 export const mainFileAmong = (names: string[]): string | undefined =>
   MAIN_FILES.map((main) => names.find((name) => name.toLowerCase() === main.toLowerCase())).find(Boolean);
@@ -40,8 +44,8 @@ export function isPlaybookFolder(dir: string, entry: Dirent): boolean {
 export function readFolder(path: string, name: string): Folder {
   const folder: Folder = { name, path, stamps: [] };
   try {
-    stamp(folder, "");
-    folder.file = findMainFile(folder);
+    const { file, stats } = findMainFile(folder);
+    folder.file = file;
     if (!isName(name)) {
       const fit = toName(name) || "weekly-digest";
       throw new Fault(
@@ -49,7 +53,8 @@ export function readFolder(path: string, name: string): Folder {
         `A folder's name must be kebab-case, at most 64 long. Rename it, say to ${fit}.`,
       );
     }
-    describe(folder, folder.file);
+    const bytes = stats?.isFile() ? readUtf8(path + sep + file, file, stats) : readUtf8(confined(folder, file), file);
+    describe(folder, file, readFrontmatter(bytes));
   } catch (error) {
     const line = error instanceof LineFault ? error.line : undefined;
     folder.problem = { folder: name, message: unreadable("the folder", error).message, file: folder.file, line };
@@ -58,7 +63,12 @@ export function readFolder(path: string, name: string): Folder {
 }
 
 export const hasChanged = (folder: Folder): boolean =>
-  folder.stamps.some(([path, stamp]) => stampOf(statOf(folder.path + sep + path)) !== stamp);
+  folder.stamps.some((then) => {
+    const now = statOf(folder.path + sep + then.path);
+    return (
+      now?.ctimeMs !== then.ctimeMs || now?.mtimeMs !== then.mtimeMs || now?.ino !== then.ino || now?.size !== then.size
+    );
+  });
 
 /** The folder's other files: no dotfiles, and no links that lead out of it. */
 export function filesOf(folder: Folder): string[] {
@@ -71,18 +81,22 @@ export function readFile(folder: Folder, file: string): string {
   return readText(confined(folder, file), file);
 }
 
-function findMainFile(folder: Folder): string {
-  const usual = MAIN_FILES.find((file) => lstatSync(folder.path + sep + file, { throwIfNoEntry: false }));
-  const file = usual ?? mainFileAmong(readdirSync(folder.path));
+/** `stats` is of the file itself, not of what it may link to. One call usually serves as the stamp too. */
+function findMainFile(folder: Folder): { file: string; stats?: Stats } {
+  for (const file of MAIN_FILES) {
+    const stats = statOf(folder.path + sep + file, lstatSync);
+    stamp(folder, file, stats?.isSymbolicLink() ? statOf : () => stats);
+    if (stats) return { file, stats };
+  }
+  stamp(folder, "");
+  const file = mainFileAmong(readdirSync(folder.path));
   if (!file)
     throw new Fault("PLAYBOOK_INVALID", "The folder has no RECIPE.md or SKILL.md. Add one, or move the folder out.");
   stamp(folder, file);
-  return file;
+  return { file };
 }
 
-function describe(folder: Folder, file: string): void {
-  const path = folder.path + sep + file;
-  const frontmatter = readFrontmatter(readUtf8(lstatSync(path).isSymbolicLink() ? confined(folder, file) : path, file));
+function describe(folder: Folder, file: string, frontmatter: Frontmatter): void {
   const fields = fieldsOf(frontmatter);
   const metadata = fieldsIn(fields.get("metadata"));
   const isSkill = file.toLowerCase() === "skill.md";
@@ -105,23 +119,22 @@ function describe(folder: Folder, file: string): void {
   const description = read("description", textOf, "what this playbook does") ?? "";
   const triggers = read("triggers", phrasesOf, isSkill ? undefined : '["a phrase that finds it"]') ?? [];
   const version = read("version", wordOf);
-  // Copied, since V8 keeps the whole text alive for as long as any slice of it.
-  folder.listing = JSON.parse(
-    JSON.stringify({ name: folder.name, description, triggers, version: version || undefined }),
-  );
+  folder.listing = { name: folder.name, description, triggers };
+  if (version) folder.listing.version = version;
   if (name !== folder.name) {
     const message = `The playbook is listed under its folder's name. Write \`name: ${folder.name}\` to match.`;
     folder.note = { folder: folder.name, message, file, line: fields.get("name")?.line ?? frontmatter.firstLine };
   }
 }
 
-/** Decoding whole files would be most of the cost of a load, so the first lines are tried alone. */
+/** Only the start is decoded: that is faster, and V8 keeps a whole text alive for as long as any slice of it. */
 function readFrontmatter(bytes: Buffer): Frontmatter {
-  const cut = bytes.indexOf("\n", bytes.indexOf("\n---") + 1) + 1;
+  const cut = bytes.indexOf(NEWLINE, bytes.indexOf(FENCE) + 1) + 1;
   try {
     return frontmatterOf(bytes.toString("utf8", 0, cut));
   } catch {
-    return frontmatterOf(bytes.toString("utf8"));
+    const text = bytes.toString();
+    return frontmatterOf(Buffer.from(text.slice(0, frontmatterOf(text).end)).toString());
   }
 }
 
@@ -171,16 +184,18 @@ function entriesIn(path: string): Dirent[] {
 }
 
 /** Taken before the read, so that a write in between shows as a change. */
-function stamp(folder: Folder, path: string): void {
-  if (folder.stamps.some(([known]) => known === path)) return;
-  folder.stamps = [...folder.stamps, [path, stampOf(statOf(folder.path + sep + path))]];
+function stamp(folder: Folder, path: string, look: (path: string) => Stats | undefined = statOf): void {
+  if (folder.stamps.some((known) => known.path === path)) return;
+  const stats = look(folder.path + sep + path);
+  const taken = stats
+    ? { path, ino: stats.ino, size: stats.size, mtimeMs: stats.mtimeMs, ctimeMs: stats.ctimeMs }
+    : { path };
+  folder.stamps = folder.stamps.concat(taken);
 }
 
-const stampOf = (stats?: Stats): string => (stats ? [stats.ino, stats.size, stats.mtimeMs, stats.ctimeMs].join() : "");
-
-function statOf(path: string): Stats | undefined {
+function statOf(path: string, stat = statSync): Stats | undefined {
   try {
-    return statSync(path, { throwIfNoEntry: false });
+    return stat(path, { throwIfNoEntry: false });
   } catch {
     return undefined;
   }

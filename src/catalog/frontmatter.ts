@@ -23,7 +23,7 @@ const MAX_LENGTH = 32_000;
 /** Finds the frontmatter, which may follow blank lines and HTML comments. */
 export function frontmatterOf(text: string): Frontmatter {
   const start = afterComments(text);
-  const line = lineAt(text, start);
+  const line = linesOf(text.slice(0, start)).length;
   const opening = /^-{3,}[ \t]*([a-z]*)[ \t]*(?:\r\n?|\n)/i.exec(text.slice(start));
   if (!opening) {
     throw new LineFault(
@@ -35,13 +35,13 @@ export function frontmatterOf(text: string): Frontmatter {
     throw new LineFault(line, "Frontmatter must be YAML, and is never run as code. Start it with a plain --- line.");
   }
   const from = start + opening[0].length;
-  const closing = /(?<=^|[\r\n])(?:-{3,}|\.{3})[ \t]*(?:\r\n?|\n|$)/.exec(text.slice(from));
+  const closing = /[\r\n](?:-{3,}|\.{3})[ \t]*(?:\r\n?|\n|$)/.exec(text.slice(from - 1));
   if (!closing) throw new LineFault(line, "The frontmatter never ends. Add a --- line after its last field.");
   if (closing.index > MAX_LENGTH) {
     throw new LineFault(line, "The frontmatter is over 32,000 characters. Move long text into the body.");
   }
-  const end = from + closing.index;
-  return { lines: text.slice(from, end).split(/\r\n?|\n/), firstLine: line + 1, end: end + closing[0].length };
+  const end = from - 1 + closing.index;
+  return { lines: linesOf(text.slice(from, end + 1)), firstLine: line + 1, end: end + closing[0].length };
 }
 
 function afterComments(text: string): number {
@@ -54,4 +54,4 @@ function afterComments(text: string): number {
   }
 }
 
-export const lineAt = (text: string, index: number): number => text.slice(0, index).split(/\r\n?|\n/).length;
+export const linesOf = (text: string): string[] => text.split(text.includes("\r") ? /\r\n?|\n/ : "\n");

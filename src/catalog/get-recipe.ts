@@ -15,5 +15,5 @@ export async function getRecipe(catalog: Catalog, { recipe, file }: Input = {}):
   await catalog.sync();
   // Copies, so that a caller who changes them does not change the catalog.
   if (recipe === undefined) return catalog.list().map((listing) => ({ ...listing, triggers: [...listing.triggers] }));
-  return catalog.read(catalog.resolve(recipe) ?? recipe, file);
+  return catalog.read(catalog.resolve(recipe) ?? recipe, file || undefined);
 }

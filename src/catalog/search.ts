@@ -13,6 +13,8 @@ export interface Searchable {
 
 const MAX_RESULTS = 50;
 const MAX_WORDS = 12;
+/** Looking for near spellings takes a few times as long as looking for a word. */
+const MAX_MISSPELT = 4;
 const MAX_QUERY = 500;
 const WEIGHT = { name: 3, trigger: 2, description: 1 };
 /** The worth of a match that is only a word's start or stem, or inside a name, against a whole word's. */
@@ -31,9 +33,10 @@ export function search(entries: Searchable[], query: string): Listing[] {
   const words = wordsOf(typed).slice(0, MAX_WORDS);
   const scores = new Float64Array(entries.length);
   const matched = new Uint8Array(entries.length);
+  let misspelt = 0;
   for (const word of words) {
     const exact = matchesOf(entries, word);
-    const matches = exact.size > 0 ? exact : misspeltMatches(entries, word);
+    const matches = exact.size > 0 || misspelt++ >= MAX_MISSPELT ? exact : misspeltMatches(entries, word);
     const rarity = Math.log(1 + entries.length / matches.size);
     for (const [index, worth] of matches) {
       scores[index] = (scores[index] ?? 0) + worth * rarity;
@@ -69,10 +72,11 @@ function matchesOf(entries: Searchable[], word: string): Map<number, number> {
   const matches = new Map<number, number>();
   const stem = stemOf(word);
   const anywhere = isUnspaced(word);
-  entries.forEach(({ listing, text, descriptionAt }, index) => {
+  entries.forEach((entry, index) => {
+    const { text } = entry;
     let best = 0;
     for (let at = text.indexOf(stem); at !== -1; at = text.indexOf(stem, at + stem.length)) {
-      const weight = at < listing.name.length ? WEIGHT.name : at < descriptionAt ? WEIGHT.trigger : WEIGHT.description;
+      const weight = weightAt(entry, at);
       if (weight <= best) break;
       best = Math.max(best, weight * (anywhere ? 1 : fitAt(text, at, word, stem, weight === WEIGHT.name)));
     }
@@ -80,6 +84,9 @@ function matchesOf(entries: Searchable[], word: string): Map<number, number> {
   });
   return matches;
 }
+
+const weightAt = ({ listing, descriptionAt }: Searchable, at: number): number =>
+  at < listing.name.length ? WEIGHT.name : at < descriptionAt ? WEIGHT.trigger : WEIGHT.description;
 
 function fitAt(text: string, at: number, word: string, stem: string, inName: boolean): number {
   if (isLetterAt(text, at - 1)) return inName && word.length >= 4 && text.startsWith(word, at) ? PARTIAL / 2 : 0;
@@ -104,15 +111,15 @@ function misspeltMatches(entries: Searchable[], word: string): Map<number, numbe
     "g",
   );
   const typos = new Map<string, number>();
-  entries.forEach(({ listing, text, descriptionAt }, index) => {
+  entries.forEach((entry, index) => {
+    const { text } = entry;
     candidates.lastIndex = 0;
     for (let found = candidates.exec(text); found; found = candidates.exec(text)) {
       const other = (found[1] ?? "") + found[0];
       const count = typos.get(other) ?? typosBetween(word, other, limit);
       typos.set(other, count);
       if (count > limit) continue;
-      const at = found.index;
-      const weight = at < listing.name.length ? WEIGHT.name : at < descriptionAt ? WEIGHT.trigger : WEIGHT.description;
+      const weight = weightAt(entry, found.index);
       matches.set(index, Math.max(matches.get(index) ?? 0, (weight * PARTIAL) / Math.max(1, count)));
     }
   });

@@ -1,5 +1,5 @@
 import { isUtf8 } from "node:buffer";
-import { closeSync, constants, openSync, readSync, statSync } from "node:fs";
+import { closeSync, constants, openSync, readSync, type Stats, statSync } from "node:fs";
 import { codeOf, Fault, messageOf } from "../fault.ts";
 
 const MAX_BYTES = 1024 * 1024;
@@ -19,11 +19,12 @@ export function readText(path: string, label = path): string {
 }
 
 /** The bytes that `readText` decodes, for a caller that needs only the start. The next call overwrites them. */
-export function readUtf8(path: string, label: string): Buffer {
+export function readUtf8(path: string, label: string, known?: Stats): Buffer {
   let bytes: Buffer;
   try {
-    if (!statSync(path).isFile()) throw new Fault("FILE_NOT_REGULAR", `${label} is not a regular file. Name a file.`);
-    bytes = readStart(path);
+    const stats = known ?? statSync(path);
+    if (!stats.isFile()) throw new Fault("FILE_NOT_REGULAR", `${label} is not a regular file. Name a file.`);
+    bytes = readStart(path, stats.size);
   } catch (error) {
     throw unreadable(label, error);
   }
@@ -43,14 +44,14 @@ export function unreadable(label: string, error: unknown): Fault {
   return new Fault(code === "ENOENT" ? "FILE_NOT_FOUND" : "FILE_UNREADABLE", message, { cause: error });
 }
 
-function readStart(path: string): Buffer {
+function readStart(path: string, size: number): Buffer {
   const descriptor = openSync(path, constants.O_RDONLY | constants.O_NONBLOCK);
   try {
     let length = 0;
     for (;;) {
       const count = readSync(descriptor, scratch, length, scratch.length - length, null);
-      if (count === 0) return scratch.subarray(0, length);
       length += count;
+      if (count === 0 || length === size) return scratch.subarray(0, length);
     }
   } finally {
     closeSync(descriptor);

@@ -11,12 +11,12 @@ const STOP_WORDS = new Set(
 
 export const isUnspaced = (word: string): boolean => UNSPACED_START.test(word);
 
-/** Text without case, width or accents. */
-export const fold = (text: string): string =>
-  text
-    .normalize("NFKC")
-    .toLowerCase()
-    .replace(/[\u00c0-\u024f]/g, (letter) => letter.normalize("NFD").charAt(0));
+/** Text without case, width or accents. Most text has only case, which is much quicker to drop. */
+export function fold(text: string): string {
+  if (!/[\u00c0-\u036f\u3099\u309a\ufb00-\uffef]/.test(text)) return text.toLowerCase();
+  const composed = text.normalize("NFKC").toLowerCase();
+  return composed.replace(/[\u00c0-\u024f]/g, (letter) => letter.normalize("NFD").charAt(0));
+}
 
 /** The distinct words that carry meaning. Unspaced text gives each pair of neighbouring characters. */
 export function wordsOf(text: string): string[] {

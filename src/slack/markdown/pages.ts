@@ -17,7 +17,12 @@ export async function toPages(markdown: string): Promise<KnownBlock[][]> {
   const pause = pacer();
   const tokens: MarkedToken[] = [];
   for (const piece of piecesOf(markdown.toWellFormed())) {
-    tokens.push(...lexer.blocks(piece));
+    const more = lexer.blocks(piece);
+    carryNumbering(
+      tokens.findLast((token) => token.type !== "space"),
+      more[0],
+    );
+    tokens.push(...more);
     await pause();
   }
   const pager = new Pager();
@@ -37,6 +42,12 @@ export function codePages(text: string): KnownBlock[][] {
   const code = text.toWellFormed().replace(/\r\n?/g, "\n").trimEnd();
   for (const block of richBlocks([{ kind: "code", quoted: false, text: code }])) pager.add(block, false);
   return pager.finish();
+}
+
+/** A list that was cut in two counts on, even if its author numbered every item 1. */
+function carryNumbering(before?: MarkedToken, after?: MarkedToken): void {
+  if (before?.type !== "list" || after?.type !== "list" || !before.ordered || !after.ordered) return;
+  after.start = Math.max(Number(after.start), Number(before.start) + before.items.length);
 }
 
 function pacer(): () => Promise<void> {

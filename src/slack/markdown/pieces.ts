@@ -1,11 +1,13 @@
 /** A piece ends at the first break between blocks after this many characters, */
 const USUAL = 2000;
 /** and wherever it must after this many. */
-const LONGEST = 8000;
+const LONGEST = 7900;
 
 const FENCE = /^( *)((?:[-*+]|\d{1,9}[.)]) +)?(`{3,100}(?![^`]*`)|~{3,100})/;
 const ITEM = /^(?:[-*+]|\d{1,9}[.)])\s/;
 const TABLE_RULE = /^(?=.*\|)(?=.*-)[ \t|:-]+$/;
+
+type Fence = { marker: string; indent: number };
 
 /**
  * Cuts Markdown into pieces that can be lexed one by one, which bounds the time that any input can take at a stretch.
@@ -14,35 +16,44 @@ const TABLE_RULE = /^(?=.*\|)(?=.*-)[ \t|:-]+$/;
 export function* piecesOf(markdown: string): Generator<string> {
   let lines: string[] = [];
   let length = 0;
-  let previous = "";
-  let fence: { marker: string; indent: number } | undefined;
+  let fence: Fence | undefined;
   let tableHead: string[] = [];
   for (const line of linesOf(markdown)) {
-    const atBreak = !fence && previous.trim() === "" && /^\S/.test(line) && !ITEM.test(line);
-    const enough = atBreak ? USUAL : !fence && ITEM.test(line) ? LONGEST / 2 : LONGEST;
-    const closes = fence && line.trim().startsWith(fence.marker) && /^(?:`+|~+)$/.test(line.trim());
-    if (line.trim() === "" || !line.includes("|")) tableHead = [];
-    if (length + (enough === LONGEST ? line.length : 0) > enough && length > 0 && !closes) {
+    const previous = lines.at(-1) ?? "";
+    if (!line.includes("|")) tableHead = [];
+    if (length > (fence ? roomInFence(fence, line) : roomBefore(line, previous))) {
       yield lines.join("\n");
       lines = fence ? [" ".repeat(Math.min(fence.indent, 3)) + fence.marker] : [...tableHead];
       length = 0;
     }
     lines.push(line);
     length += line.length + 1;
-    if (fence) {
-      // A fence in a list item also ends where the item does.
-      const indent = line.search(/\S/);
-      if ((closes && indent < fence.indent + 4) || (indent === 0 && fence.indent > 3)) fence = undefined;
-    } else {
-      const [, indent = "", bullet = "", marker] = FENCE.exec(line) ?? [];
-      if (marker) fence = { marker, indent: indent.length + bullet.length };
-      else if (tableHead.length === 0 && line.length + previous.length < USUAL && previous.includes("|")) {
-        tableHead = TABLE_RULE.test(line) ? [previous, line] : [];
-      }
-    }
-    previous = line;
+    fence = fenceAfter(line, fence);
+    const startsTable =
+      !fence && tableHead.length === 0 && line.length + previous.length < USUAL && TABLE_RULE.test(line);
+    if (startsTable && previous.includes("|")) tableHead = [previous, line];
   }
   yield lines.join("\n");
+}
+
+/** How long a piece may be for this line still to join it. */
+function roomBefore(line: string, previous: string): number {
+  if (ITEM.test(line)) return LONGEST / 2;
+  return previous.trim() === "" && /^\S/.test(line) ? USUAL : LONGEST - line.length;
+}
+
+const roomInFence = (fence: Fence, line: string): number =>
+  fenceAfter(line, fence) ? LONGEST - line.length : Number.POSITIVE_INFINITY;
+
+function fenceAfter(line: string, open?: Fence): Fence | undefined {
+  if (!open) {
+    const [, indent = "", bullet = "", marker] = FENCE.exec(line) ?? [];
+    return marker ? { marker, indent: indent.length + bullet.length } : undefined;
+  }
+  const [text, indent] = [line.trim(), line.search(/\S/)];
+  const closes = text.startsWith(open.marker) && /^(?:`+|~+)$/.test(text) && indent < open.indent + 4;
+  // A fence in a list item also ends where the item does.
+  return closes || (indent === 0 && open.indent > 3) ? undefined : open;
 }
 
 function* linesOf(markdown: string): Generator<string> {
