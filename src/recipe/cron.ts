@@ -10,7 +10,7 @@ export const CRON_FIELDS = [
 ] as const;
 
 /** Croner keeps a bit for each of a weekday's five places in a month, and a sixth for "last". */
-export const LAST_WEEK = 32;
+const LAST_WEEK = 32;
 export const EVERY_WEEK = 63;
 
 export interface ParsedCron {

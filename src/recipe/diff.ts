@@ -151,6 +151,14 @@ function gist(step: Step): string {
     tools.length > 0 && `using ${listed(tools)}`,
     step.kind === "notify" && `to ${step.to}`,
     step.kind === "approval" && `asking ${listed(step.approvers)}`,
+    step.kind === "each" &&
+      `over ${clip(
+        Object.values(step.over)
+          .flat()
+          .map((one) => show(one, "over"))
+          .join(", "),
+        160,
+      )}`,
     step.kind === "recipe" && `running ${step.recipe}`,
     step.when !== undefined && `only when ${quote(step.when, 60)}`,
   ];

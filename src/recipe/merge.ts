@@ -37,40 +37,50 @@ function mergeInputs(base: Recipe, ours: Recipe, theirs: Recipe): NonNullable<Re
   );
 }
 
+/** A step is matched by id wherever each side has put it, so a move and an edit of the same step both hold. */
 function mergeSteps(base: Recipe, ours: Recipe, theirs: Recipe): Step[] {
   const stepsOf = (recipe: Recipe) => keyed(allSteps(recipe), ({ step }) => step.id);
   const [was, mine, yours] = [stepsOf(base), stepsOf(ours), stepsOf(theirs)];
-  const hasLane = (recipe: Recipe, id?: string) => recipe.steps.some((step) => step.kind === "each" && step.id === id);
 
-  /** The merged step, if it belongs in this lane. A step is matched by id wherever each side has put it. */
-  function stepIn(lane: string | undefined, key: string): Step | undefined {
+  function content(key: string): Step | undefined {
     const [old, our, their] = [was.get(key), mine.get(key), yours.get(key)];
-    if (our && their) {
-      const weDroppedIt = hasLane(base, their.lane?.id) && !hasLane(ours, their.lane?.id);
-      const home = old && !weDroppedIt ? pick(old.lane?.id, our.lane?.id, their.lane?.id) : our.lane?.id;
-      return home !== lane ? undefined : old ? mergeFields(old.step, our.step, their.step) : our.step;
-    }
     if (!old) return (our ?? their)?.step;
-    if (!our) return undefined;
-    // They removed it. It stays if we changed it, or changed the lane that went with it.
-    const withLane = lane !== undefined && !hasLane(theirs, lane);
-    return withLane || old.lane?.id !== our.lane?.id || !same(old.step, our.step) ? our.step : undefined;
+    if (!our || their) return our && their && mergeFields(old.step, our.step, their.step);
+    // They removed it. It stays if we changed or moved it, or changed the lane that went with it.
+    const laneIsGone = our.lane && !theirs.steps.some(({ id }) => id === our.lane?.id);
+    const weChanged = laneIsGone
+      ? !same(old.lane, our.lane)
+      : old.lane?.id !== our.lane?.id || !same(old.step, our.step);
+    return weChanged ? our.step : undefined;
   }
+
+  const kept = [...new Set([...mine.keys(), ...yours.keys()])].flatMap((key) => {
+    const step = content(key);
+    return step ? [{ key, step }] : [];
+  });
+  const lanes = new Set(kept.filter(({ step }) => step.kind === "each").map(({ step }) => step.id));
+  const placed = kept.flatMap(({ key, step }): { key: string; step: Step; lane?: string }[] => {
+    const [old, our, their] = [was, mine, yours].map((steps) => steps.get(key));
+    const wanted = old && our && their ? pick(old.lane?.id, our.lane?.id, their.lane?.id) : (our ?? their)?.lane?.id;
+    if (step.kind === "each") return [{ key, step }];
+    if (wanted === undefined || lanes.has(wanted)) return [{ key, step, lane: wanted }];
+    // The lane is gone: our step stays where we had it, and one that they added goes with the lane.
+    return our ? [{ key, step, lane: our.lane && lanes.has(our.lane.id) ? our.lane.id : undefined }] : [];
+  });
 
   function stepsIn(lane?: string): Step[] {
-    const keys = (steps: typeof was) => [...steps].filter(([, placed]) => placed.lane?.id === lane).map(([key]) => key);
-    return mergeOrder(keys(was), keys(mine), keys(yours)).flatMap((key) => stepIn(lane, key) ?? []);
+    const keys = (steps: typeof was) => [...steps].filter(([, one]) => one.lane?.id === lane).map(([key]) => key);
+    const order = mergeOrder(keys(was), keys(mine), keys(yours));
+    const rank = (key: string) => (order.includes(key) ? order.indexOf(key) : order.length);
+    return placed
+      .filter((one) => one.lane === lane)
+      .sort((a, b) => rank(a.key) - rank(b.key))
+      .map(({ step }) => step);
   }
 
-  return stepsIn().flatMap((step): Step[] => {
-    if (step.kind !== "each") return [step];
-    const inner = stepsIn(step.id);
-    // One side may have moved a step into this lane while the other made it an `each`, which cannot nest.
-    return [
-      { ...step, steps: inner.filter((one) => one.kind !== "each") },
-      ...inner.filter((one) => one.kind === "each"),
-    ];
-  });
+  return stepsIn().map((step) =>
+    step.kind === "each" ? { ...step, steps: stepsIn(step.id).filter((inner) => inner.kind !== "each") } : step,
+  );
 }
 
 /** Redoes our changes to `base` on top of theirs. Two sound sets of changes can clash, so check the result. */

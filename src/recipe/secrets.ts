@@ -4,10 +4,13 @@ const REMOVED = "[credential removed]";
 const looksRandom = (value: string): boolean =>
   /\d/.test(value) ? /[A-Za-z]/.test(value) : /[a-z][A-Z].*[a-z][A-Z].*[a-z][A-Z]|\w[!#%^*+@]+\w/.test(value);
 
-/** Says where a credential is kept, or stands in for one. */
-const isStandIn = (value: string): boolean =>
-  /^(?:[$%*{<[(/~]|\.+\/|https?:|(?:process\.env|os\.environ|secrets|env|vars)\b|your[-_]|x{4})/i.test(value) ||
-  /^[A-Z][A-Z\d]*(?:_[A-Z\d]+)+$/.test(value);
+/** What stands where a credential would: a variable, a mask, a place to find it, a call, or words like "2FA-protected". */
+const STAND_INS = [
+  /^(?:[{<[(]|\$[{(]|[~.]*\/\w+\/|\*\*|https?:|(?:process\.env|os\.environ|secrets|env|vars)\b|your[-_]|xxx)/i,
+  /^(?:[$%](?:[A-Z][A-Z\d_]*|[a-z_]+)%?|[A-Z][A-Z\d]*(?:_[A-Z\d]+)+)$/,
+  /^[\w.]+\(|^[A-Za-z\d]{1,8}-[a-z]{4,}$/,
+];
+const isStandIn = (value: string): boolean => STAND_INS.some((pattern) => pattern.test(value));
 
 interface Rule {
   kind: string;

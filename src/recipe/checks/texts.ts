@@ -22,7 +22,7 @@ export function checkCredentials(value: unknown, report: Report): void {
 const PLACEHOLDERS = [
   /\b(?:your|my|example)[-_](?:org|repo|team|channel|company|project|domain)(?:anization|sitory)?\b[\w/-]*/i,
   /\bYOUR_[A-Z_]+|\b(?:REPLACE_?ME|CHANGE_?ME)\b|\b[UC]0?X{6,}\b|#channel[-_]name\b/,
-  /[<[](?:insert|your|fill in|placeholder|todo|tbd)\b[^<>[\]]{0,60}[>\]](?!\()/i,
+  /[<[](?:insert|your|fill in|placeholder|todo|tbd|credential removed)\b[^<>[\]]{0,60}[>\]](?!\()/i,
   // In a sentence, "as owner/repo" describes a format.
   /^(?:owner|org)\/repo$/,
   // A recipe may well be about TODO comments, so the word counts only where it stands for something left out.
