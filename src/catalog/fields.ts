@@ -11,6 +11,10 @@ export type Field = { line: number } & (Typed | { value: unknown });
 type Typed = { head: string; below: string[] };
 export type Fields = Map<string, Field>;
 
+/** The parser is slow enough to stall a server, so a longer value is taken as typed. */
+const MAX_YAML = 8000;
+const MAX_LIST_LINES = 500;
+
 const KEY = /^["']?([^\s#:"'[{-][^:"']{0,80})["']?:(?:\s|$)|^(name|description|triggers|version):/i;
 const ANCHOR = /[:-][ \t]+&[\w-]+(?:\s|$)/;
 const ALIAS = /[:[,-][ \t]*\*[\w-]+[ \t]*(?:[,\]}]|$)/;
@@ -115,6 +119,7 @@ function folded(lines: string[]): string {
 
 function listOf(typed: Typed, line: number): unknown {
   const rows = [typed.head, ...typed.below].filter(hasContent);
+  if (rows.length > MAX_LIST_LINES) throw new LineFault(line, "This list is over 500 lines long. Shorten it.");
   const first = rows[0]?.trim() ?? "";
   if (first.startsWith("[")) return bracketed(rows.join("\n").trim(), line);
   if (LIST_ITEM.test(first) || (!hasContent(typed.head) && KEY.test(first))) return itemsOf(rows, line);
@@ -128,7 +133,7 @@ function bracketed(source: string, line: number): unknown {
   const inside = /^\[(.*)\](?:\s+#[^\n]*)?$/s.exec(source)?.[1];
   if (inside === undefined) throw new LineFault(line, "This list has no closing bracket. End it with ].");
   const value = /\\|''|[{[]|\s#\s/.test(inside) ? parseYaml(source, line) : undefined;
-  return value ?? splitPhrases(inside.replace(/\s*\n\s*/g, " "));
+  return value ?? splitPhrases(inside.replace(/\s+/g, " "));
 }
 
 /** The items of a dashed list, also where other tools' formats nest them under keys such as `keywords:`. */
@@ -170,6 +175,7 @@ function contentOf({ head, below }: Typed): string[] {
 
 /** Undefined if it is not YAML. The failsafe schema keeps `1.10` and `9:30` as they were typed. */
 function parseYaml(source: string, line: number): unknown {
+  if (source.length > MAX_YAML) return undefined;
   // Loaded on first use: it takes longer to load than most catalogs take to read.
   const yaml: typeof Yaml = createRequire(import.meta.url)("yaml");
   try {

@@ -23,7 +23,7 @@ const MAX_LENGTH = 32_000;
 /** Finds the frontmatter, which may follow blank lines and HTML comments. */
 export function frontmatterOf(text: string): Frontmatter {
   const start = afterComments(text);
-  const line = linesOf(text.slice(0, start)).length;
+  const line = lineAt(text, start);
   const opening = /^-{3,}[ \t]*([a-z]*)[ \t]*(?:\r\n?|\n)/i.exec(text.slice(start));
   if (!opening) {
     throw new LineFault(
@@ -55,3 +55,5 @@ function afterComments(text: string): number {
 }
 
 export const linesOf = (text: string): string[] => text.split(text.includes("\r") ? /\r\n?|\n/ : "\n");
+
+export const lineAt = (text: string, index: number): number => linesOf(text.slice(0, index)).length;

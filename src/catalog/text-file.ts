@@ -31,7 +31,8 @@ export function readUtf8(path: string, label: string, known?: Stats): Buffer {
   if (bytes.length > MAX_BYTES) throw new Fault("FILE_TOO_LARGE", `${label} is over 1 MB. Shorten or split it.`);
   // UTF-16 without a byte order mark is valid UTF-8, with a zero in every other byte.
   if (!isUtf8(bytes) || bytes.includes(0)) {
-    throw new Fault("FILE_NOT_UTF8", `${label} is not UTF-8 text. Save it again with the encoding UTF-8.`);
+    const fix = isUtf8(bytes) ? "It holds zero bytes: remove them, or save it" : "Save it";
+    throw new Fault("FILE_NOT_UTF8", `${label} is not UTF-8 text. ${fix} with the encoding UTF-8.`);
   }
   return bytes;
 }

@@ -70,6 +70,7 @@ it.each([
   ["From ~5~ to ~10", "From ~5~ to ~10"],
   ['```js title="a.js"\ncode\n```', 'js title="a.js"\ncode'],
   ["0. Zero\n1. One", "0. ZeroOne"],
+  ["---\nname: a_b_\n---\nBody", "---\nname: a_b_\n---Body"],
   ["", "This file is empty."],
 ])("shows %j as it reads", async (markdown, shown) => {
   expect(textOf(await toPages(markdown))).toBe(shown);
@@ -140,10 +141,10 @@ describe("tables", () => {
   });
 
   it("take their heading to the next page with them", async () => {
-    const pages = await toPages("## One\n| A |\n|-|\n\n## Two\n| B |\n|-|");
+    const pages = await toPages("## One\n| A |\n|-|\n\n## Two\nIntro.\n\n| B |\n|-|");
     expect(pages.map(textsIn)).toEqual([
       ["One", "A"],
-      ["Two", "B"],
+      ["Two", "Intro.", "B"],
     ]);
   });
 });

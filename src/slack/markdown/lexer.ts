@@ -13,7 +13,9 @@ class PlaybookTokenizer extends Tokenizer {
 
   /** marked pads every row to the header's width, which for a very wide table costs seconds. */
   override table(source: string): Tokens.Table | undefined {
-    return /^[^\n]*\n(?:[^\n|]*\|){60}/.test(source) ? undefined : super.table(source);
+    const table = /^[^\n]*\n(?:[^\n|]*\|){60}/.test(source) ? undefined : super.table(source);
+    // The rows are read from `raw` instead.
+    return table && { ...table, rows: [] };
   }
 
   /** One definition can be used many thousands of times, so a long one stays text. */

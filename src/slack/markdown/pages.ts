@@ -9,26 +9,27 @@ import { richBlocks, sizeOf } from "./rich-text.ts";
 // Both leave room in a message for a title and buttons.
 const MAX_BLOCKS = 42;
 const MAX_SIZE = 8500;
+const MAX_MOVED = 4;
 const SLICE_MS = 8;
+const SHORT_PARAGRAPH = 300;
+/** A reference file's own frontmatter is shown as code: as Markdown it would be one long heading. */
+const FRONTMATTER = /^---\r?\n[\w-]+:.{0,4000}?\n---\r?\n/s;
 
 /** The whole text as Block Kit, one message a page. Other work gets its turn while a long text is converted. */
 export async function toPages(markdown: string): Promise<KnownBlock[][]> {
   const lexer = new PlaybookLexer();
   const pause = pacer();
   const tokens: MarkedToken[] = [];
-  for (const piece of piecesOf(markdown.toWellFormed())) {
-    const more = lexer.blocks(piece);
-    carryNumbering(
-      tokens.findLast((token) => token.type !== "space"),
-      more[0],
-    );
+  for (const piece of piecesOf(markdown.toWellFormed().replace(FRONTMATTER, "~~~~\n$&~~~~\n"))) {
+    const more = lexer.blocks(piece).filter((token) => token.type !== "space");
+    carryNumbering(tokens.at(-1), more[0]);
     tokens.push(...more);
     await pause();
   }
   const pager = new Pager();
-  for (const token of tokens) {
+  for (const [index, token] of tokens.entries()) {
     for (const block of blocksOf(token, lexer)) {
-      pager.add(block, token.type === "heading" || token.type === "hr");
+      pager.add(block, leadsIn(token, tokens[index - 1]));
       await pause();
     }
     await pause();
@@ -48,6 +49,12 @@ export function codePages(text: string): KnownBlock[][] {
 function carryNumbering(before?: MarkedToken, after?: MarkedToken): void {
   if (before?.type !== "list" || after?.type !== "list" || !before.ordered || !after.ordered) return;
   after.start = Math.max(Number(after.start), Number(before.start) + before.items.length);
+}
+
+/** Whether a page should not end on this: a heading, or a short introduction to what comes next. */
+function leadsIn(token: MarkedToken, before?: MarkedToken): boolean {
+  if (token.type !== "paragraph") return token.type === "heading" || token.type === "hr";
+  return token.text.length < SHORT_PARAGRAPH && (before?.type === "heading" || /[:：]\**$/.test(token.text));
 }
 
 function pacer(): () => Promise<void> {
@@ -78,7 +85,7 @@ class Pager {
       this.#page = page;
       return;
     }
-    const start = this.#page.findLastIndex((earlier) => !earlier.leadsIn) + 1;
+    const start = Math.max(this.#page.findLastIndex((earlier) => !earlier.leadsIn) + 1, this.#page.length - MAX_MOVED);
     const cut = start > 0 && fits(page.slice(start)) ? start : this.#page.length;
     this.#full.push(page.slice(0, cut));
     this.#page = page.slice(cut);

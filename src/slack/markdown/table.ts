@@ -10,6 +10,9 @@ const MAX_HEADER_SIZE = 2000;
 
 type Row = TableBlock["rows"][number];
 
+/** Slack takes no empty cell. */
+const BLANK: Row[number] = { type: "raw_text", text: " " };
+
 /** As many tables as it takes, each under the header. What no table can hold becomes lines of text. */
 export function* tableBlocks(table: Tokens.Table, lexer: PlaybookLexer): Generator<KnownBlock> {
   const titles = table.header.map((cell) => runsOf(lexer.spans(cell.text), { bold: true }));
@@ -60,7 +63,7 @@ function splitRow(line: string, columns: number): string[] {
 }
 
 const cellOf = (runs: Run[]): Row[number] =>
-  plainOf(runs) ? { type: "rich_text", elements: [sectionOf(fitted(runs))] } : { type: "raw_text", text: " " };
+  plainOf(runs) ? { type: "rich_text", elements: [sectionOf(fitted(runs))] } : BLANK;
 
 const asLine = (cells: Run[][]) =>
   richBlocks([
