@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { startApp } from "../../src/app.ts";
-import { loadEnvFile, readSettings } from "../../src/config.ts";
+import { loadEnvFile, readLocalSettings, readSettings } from "../../src/config.ts";
 import { Fault } from "../../src/fault.ts";
 import { APP_TOKEN, BOT_TOKEN, createFakeSlack } from "../loopback/slack.ts";
 import { servePage } from "./server.ts";
@@ -17,9 +17,15 @@ try {
     .max(65_535)
     .safeParse(process.env.PORT || 3000).data;
   if (port === undefined) throw new Fault("SETTINGS_INVALID", "PORT must be a number from 0 to 65535.");
-  const slack = createFakeSlack();
+  const env = Object.fromEntries(PASSED_ON.map((name) => [name, process.env[name]]));
+  const { recipe, draft } = readLocalSettings(env).commands;
+  const commands = [
+    { command: recipe, should_escape: false },
+    { command: draft, should_escape: true },
+  ];
+  const slack = createFakeSlack({ manifest: { commands } });
   const settings = readSettings({
-    ...Object.fromEntries(PASSED_ON.map((name) => [name, process.env[name]])),
+    ...env,
     SLACK_API_URL: await slack.listen(),
     SLACK_BOT_TOKEN: BOT_TOKEN,
     SLACK_APP_TOKEN: APP_TOKEN,
@@ -33,7 +39,7 @@ try {
   console.log(
     process.env.ANTHROPIC_API_KEY
       ? "ANTHROPIC_API_KEY is set, so drafts are real and cost money."
-      : "Without ANTHROPIC_API_KEY, drafts start from a pattern: try /draft.",
+      : `Without ANTHROPIC_API_KEY, drafts start from a pattern: try ${draft}.`,
   );
   for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => app.stop().finally(() => process.exit()));
 } catch (error) {

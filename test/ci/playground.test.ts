@@ -1,0 +1,145 @@
+import { execFileSync, spawn } from "node:child_process";
+import { once } from "node:events";
+import { existsSync, mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join, resolve } from "node:path";
+import { text } from "node:stream/consumers";
+import { type Browser, chromium } from "playwright-core";
+import { request } from "undici";
+import { afterAll, beforeAll, expect, it, onTestFinished } from "vitest";
+
+const folder = mkdtempSync(join(tmpdir(), "playground-"));
+let browser: Browser;
+let playground: Awaited<ReturnType<typeof start>>;
+
+/** Starts the playground with no key, and with settings that would stop the app if they reached it. */
+async function start() {
+  const env = { PATH: process.env.PATH, PORT: "0", DATABASE_URL: "unusable", SLACK_BOT_TOKEN: "unusable" };
+  const child = spawn(resolve("node_modules/.bin/tsx"), [resolve("dev/playground/main.ts")], {
+    cwd: folder,
+    env: { ...env, RECIPEBOT_DATA_DIR: "real-data" },
+    stdio: ["ignore", "pipe", "inherit"],
+  });
+  const exited = once(child, "exit");
+  const url = await new Promise((found, failed) => {
+    let output = "";
+    child.stdout.on("data", (chunk) => {
+      output += chunk;
+      const address = /playground is at (\S+)\n/.exec(output);
+      if (address) found(address[1]);
+    });
+    exited.then(() => failed(new Error(`The playground stopped: ${output}`)));
+  });
+  return { url, stop: () => child.kill() && exited };
+}
+
+async function visit() {
+  const page = await browser.newPage();
+  const errors = [];
+  page.on("pageerror", (error) => errors.push(error));
+  onTestFinished(async () => {
+    await page.close();
+    expect(errors).toEqual([]);
+  });
+  await page.goto(playground.url);
+  const newest = page.locator("main article").last();
+  return {
+    page,
+    newest,
+    dialog: page.getByRole("dialog"),
+    press: (name, within = page) => within.getByRole("button", { name, exact: true }).click(),
+    shows: (words, within = newest) => within.getByText(words).first().waitFor(),
+    async send(line) {
+      await page.getByLabel("Message #general").fill(line);
+      await page.keyboard.press("Enter");
+    },
+  };
+}
+
+beforeAll(async () => {
+  const executablePath = execFileSync("which", ["chromium"], { encoding: "utf8" }).trim();
+  browser = await chromium.launch({ executablePath });
+  playground = await start();
+}, 90_000);
+
+afterAll(async () => {
+  await browser?.close();
+  await playground?.stop();
+  rmSync(folder, { recursive: true });
+});
+
+it("does the whole job with no key, and keeps the recipe over a restart", async () => {
+  const { page, newest, dialog, press, shows, send } = await visit();
+  await press("/recipe list");
+  await shows("Only visible to you");
+  await shows("video-explainer");
+  await press("/recipe show video-explainer");
+  await shows(/narrat/i);
+
+  await press("/draft");
+  await press("Start from a pattern", newest);
+  await press("Use audit-pipeline");
+  await dialog.getByLabel("Name", { exact: true }).fill("");
+  await dialog.locator("[type=submit]").click();
+  await shows("Please complete this required field.", dialog);
+  await dialog.getByLabel("Name", { exact: true }).fill("docs-check");
+  await dialog.locator("[type=submit]").click();
+
+  const card = page.locator("main article").filter({ hasText: "docs-check", hasNotText: "Only visible to you" });
+  await press("More options", card);
+  await page.getByRole("menuitem", { name: "Edit by hand" }).click();
+  await dialog.getByLabel("Title", { exact: true }).fill("Friday docs check");
+  await dialog.locator("[type=submit]").click();
+  await shows("Friday docs check", card);
+  await press("Save", card);
+  await shows("Saved as version 1", card);
+  await card.getByRole("link", { name: /repl(y|ies)$/ }).click();
+  await shows("Friday docs check", page.locator("aside article").nth(1));
+
+  const downloading = page.waitForEvent("download");
+  await press("Download", card);
+  await page.locator("a[download]").first().click();
+  const download = await downloading;
+  expect(download.suggestedFilename()).toContain("docs-check");
+  expect(await text(await download.createReadStream())).toContain("docs-check");
+
+  await send("/recipe show docs-check");
+  await shows("Only visible to you");
+  await shows("Friday docs check");
+  await page.getByRole("button", { name: /^Ben/ }).click();
+  await card.waitFor();
+  expect(await page.getByText("Only visible to you").count()).toBe(0);
+
+  await playground.stop();
+  playground = await start();
+  await page.goto(playground.url);
+  await send("/recipe show docs-check");
+  await shows("Friday docs check");
+  expect(existsSync(join(folder, ".playground"))).toBe(true);
+  expect(existsSync(join(folder, "real-data"))).toBe(false);
+});
+
+it("shows what a person types as text", async () => {
+  const { newest, shows, send } = await visit();
+  const typed = "<img src=x> <javascript:void(0)|click> [x](javascript:void(0)) <!channel> &amp;";
+  await send(typed);
+  await shows(typed);
+  expect(await newest.locator("img, a, .mention").count()).toBe(0);
+});
+
+it("answers only its own page", async () => {
+  const { url } = playground;
+  async function status(path, method, headers) {
+    const body = method === "POST" ? JSON.stringify({ kind: "open", tab: "home" }) : undefined;
+    const response = await request(url + path, { method, headers, body });
+    await response.body.dump();
+    return response.statusCode;
+  }
+  expect(await status("/", "GET", {})).toBe(200);
+  expect(await status("/act", "POST", { origin: url })).toBe(200);
+  expect(await status("/", "GET", { host: "other.test" })).toBe(403);
+  expect(await status("/act", "POST", { host: "other.test", origin: "http://other.test" })).toBe(403);
+  expect(await status("/act", "POST", { origin: "http://other.test" })).toBe(403);
+  expect(await status("/act", "POST", {})).toBe(403);
+  expect(await status("/screen", "GET", { origin: "http://other.test" })).toBe(403);
+});
