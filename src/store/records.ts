@@ -1,0 +1,117 @@
+// What the JSON columns hold. These shapes are a stored format: changing one needs a migration.
+import type { Findings } from "../recipe/checks/context.ts";
+import type { Edit } from "../recipe/edits.ts";
+import type { Recipe } from "../recipe/schema.ts";
+
+export interface Person {
+  id: string;
+  timezone?: string;
+}
+
+/** Where someone was when they asked, so that a private answer can reach them there. */
+export interface Whereabouts {
+  channel?: string;
+  thread?: string;
+  responseUrl?: string;
+}
+
+export interface Version {
+  name: string;
+  version: number;
+}
+
+export interface Diff {
+  changes: string[];
+  removals: string[];
+}
+
+export interface Draft extends Findings {
+  recipe: Recipe;
+  patternId?: string;
+  reasoning: string;
+  assumptions: string[];
+  questions: string[];
+  /** The Slack ids that people gave, to tell them from ids that the model made up. */
+  givenIds: string[];
+  /** The catalog version that this draft grew from. */
+  base?: Version;
+  /** The revision that Undo goes back to. */
+  parent?: number;
+}
+
+export interface Revision extends Draft {
+  number: number;
+  by: string;
+  /** What was asked for, in a few words. */
+  cause: string;
+  at: string;
+}
+
+export interface CatalogChange extends Version {
+  kind: "change";
+  action: "archive" | "unarchive" | "restore";
+  /** The entry's `seq` when the person looked at it. */
+  seen: number;
+}
+
+export type Publication = { kind: "save"; revision: number } | CatalogChange;
+
+export type Request =
+  // `typed` is a reply that already stands in the thread; `redacted` names the credentials taken out of `text`.
+  | { kind: "ask"; text: string; typed?: boolean; redacted?: string[] }
+  | { kind: "pattern"; patternId: string; parameters: unknown }
+  | { kind: "edit"; edits: Edit[] }
+  | { kind: "open"; name: string }
+  | { kind: "undo" | "restore" | "redo" | "download"; revision: number }
+  | { kind: "discard" }
+  | { kind: "decide"; turn: number; accept: boolean }
+  | Publication;
+
+export type Outcome =
+  | { kind: "revised"; revision: number; diff?: Diff }
+  | { kind: "unchanged" | "refused" | "chatter"; text: string }
+  | { kind: "failed"; code: string; text: string }
+  | { kind: "blocked"; text: string; redo?: number }
+  | { kind: "discarded" | "reopened" }
+  | { kind: "download"; revision: number }
+  | { kind: "awaiting"; approvers: string[]; name: string; diff?: Diff }
+  | ({ kind: "saved"; revision: number } & Version)
+  | ({ kind: "changed"; action: CatalogChange["action"] } & Version)
+  | { kind: "declined" };
+
+export interface Turn {
+  threadId: string;
+  number: number;
+  by: Person;
+  from: Whereabouts;
+  request: Request;
+  outcome?: Outcome;
+  /** How many workers have started on it since it last moved on. */
+  attempts: number;
+  at: string;
+}
+
+export interface ThreadState {
+  /** Where it was asked for. A thread that only carries a catalog change has no origin and no root message. */
+  origin?: string;
+  /** The request that began it. */
+  about: string;
+  private?: boolean;
+  /** How often it has had to move to a DM, and the sentence that says why it last did. */
+  moves?: number;
+  moved?: string;
+  costUsd: number;
+  saved?: Version & { revision: number };
+  /** The revision that waits for an approver. */
+  awaiting?: number;
+}
+
+export interface Thread extends ThreadState {
+  id: string;
+  author: string;
+  channel?: string;
+  root?: string;
+  status: "open" | "saved" | "discarded";
+  /** The newest revision; 0 while there is none. */
+  head: number;
+}

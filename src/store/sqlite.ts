@@ -1,0 +1,58 @@
+import { mkdirSync } from "node:fs";
+import { dirname } from "node:path";
+import Database from "better-sqlite3";
+import {
+  CompiledQuery,
+  type DatabaseConnection,
+  Kysely,
+  SqliteDialect,
+  SqliteDriver,
+  sql,
+  type TransactionSettings,
+} from "kysely";
+import { codeOf, Fault } from "../fault.ts";
+import type { Engine } from "./store.ts";
+import type { Tables } from "./tables.ts";
+
+/** Takes the write lock at `begin`. Taken later, it fails at once if another process has written since. */
+class ImmediateDriver extends SqliteDriver {
+  override async beginTransaction(connection: DatabaseConnection, settings?: TransactionSettings): Promise<void> {
+    await connection.executeQuery(
+      CompiledQuery.raw(settings?.accessMode === "read only" ? "begin" : "begin immediate"),
+    );
+  }
+}
+
+export function openSqlite(file: string): Engine {
+  mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
+  const database = new Database(file, { timeout: 2000 });
+  database.pragma("journal_mode = WAL");
+  database.pragma("synchronous = FULL");
+
+  const dialect = new SqliteDialect({ database });
+  dialect.createDriver = () => new ImmediateDriver({ database });
+  const db = new Kysely<Tables>({ dialect });
+  return {
+    db,
+    write: (work) => db.transaction().execute(work),
+    hasSchema: async (on) => (await sql`select 1 from sqlite_master where name = 'meta'`.execute(on)).rows.length > 0,
+    close: () => db.destroy(),
+  };
+}
+
+/** Holds a file lock that the system drops when this process ends, however it ends. Returns its release. */
+export function lockForServer(file: string): () => void {
+  const lock = new Database(`${file}.lock`, { timeout: 0 });
+  try {
+    lock.pragma("journal_mode = MEMORY");
+    lock.exec("begin exclusive");
+  } catch (cause) {
+    lock.close();
+    if (codeOf(cause) !== "SQLITE_BUSY") throw cause;
+    throw new Fault(
+      "STORE_IN_USE",
+      `Another Recipebot server is using ${file}. Stop it, or set DATABASE_URL to run several on PostgreSQL.`,
+    );
+  }
+  return () => lock.close();
+}

@@ -1,0 +1,52 @@
+import type { Kysely } from "kysely";
+import type { Thread } from "./records.ts";
+
+// Times are ISO text and flags are 0 or 1, so that both databases read and write the same values.
+// People's and models' text is only ever inside JSON, which spells out the NULs that PostgreSQL refuses.
+export interface Tables {
+  meta: { name: "schema" | "catalog" | "progress"; value: number };
+  threads: {
+    id: string;
+    author: string;
+    channel: string | null;
+    root: string | null;
+    status: Thread["status"];
+    head: number;
+    state: string;
+    turns: number;
+    claim: string | null;
+    updated_at: string;
+  };
+  turns: {
+    thread_id: string;
+    number: number;
+    key: string;
+    state: "waiting" | "answered" | "delivered";
+    person: string;
+    whereabouts: string;
+    request: string;
+    outcome: string | null;
+    attempts: number;
+    at: string;
+  };
+  revisions: { thread_id: string; number: number; revision: string };
+  members: { thread_id: string; person: string };
+  posts: { key: string; channel: string; ts: string | null; at: string };
+  recipes: { name: string; version: number; archived: number; seq: number; person: string; at: string };
+  versions: {
+    name: string;
+    version: number;
+    recipe: string;
+    person: string;
+    approver: string | null;
+    thread_id: string | null;
+    restored: number | null;
+    at: string;
+  };
+  spend: { scope: string; micros: number };
+  reservations: { id: string; scopes: string; micros: number };
+}
+
+export type Db = Kysely<Tables>;
+
+export const timestamp = (): string => new Date().toISOString();

@@ -1,0 +1,122 @@
+import { Fault } from "../fault.ts";
+import type { Revision, Thread, ThreadState } from "./records.ts";
+import { type Db, type Tables, timestamp } from "./tables.ts";
+
+function toThread({ id, author, channel, root, status, head, state }: Tables["threads"]): Thread {
+  const stored: ThreadState = JSON.parse(state);
+  return { ...stored, id, author, channel: channel ?? undefined, root: root ?? undefined, status, head };
+}
+
+function toRow({ id, author, channel, root, status, head, ...state }: Thread) {
+  const place = { channel: channel ?? null, root: root ?? null };
+  return { id, author, ...place, status, head, state: JSON.stringify(state), updated_at: timestamp() };
+}
+
+export async function insertThread(tx: Db, thread: Thread): Promise<void> {
+  await tx
+    .insertInto("threads")
+    .values({ ...toRow(thread), turns: 0 })
+    .onConflict((conflict) => conflict.doNothing())
+    .execute();
+}
+
+export async function updateThread(tx: Db, thread: Thread): Promise<void> {
+  const { id, ...row } = toRow(thread);
+  await tx.updateTable("threads").set(row).where("id", "=", id).execute();
+}
+
+export async function findThread(db: Db, id: string): Promise<Thread | undefined> {
+  const row = await db.selectFrom("threads").selectAll().where("id", "=", id).executeTakeFirst();
+  return row && toThread(row);
+}
+
+export async function findThreadAt(db: Db, channel: string, root: string): Promise<Thread | undefined> {
+  const row = await db
+    .selectFrom("threads")
+    .selectAll()
+    .where("channel", "=", channel)
+    .where("root", "=", root)
+    .executeTakeFirst();
+  return row && toThread(row);
+}
+
+/** Makes `claim` the only token that may write to the thread. */
+export async function claimThread(tx: Db, id: string, claim: string): Promise<void> {
+  await tx.updateTable("threads").set({ claim }).where("id", "=", id).execute();
+}
+
+/** Locks the thread until `tx` ends and reads it, unless another worker has taken it over. */
+export async function holdThread(tx: Db, id: string, claim: string): Promise<Thread> {
+  const row = await tx
+    .updateTable("threads")
+    .set({ claim })
+    .where("id", "=", id)
+    .where("claim", "=", claim)
+    .returningAll()
+    .executeTakeFirst();
+  if (!row) throw new Fault("CLAIM_LOST", "Another worker has taken this thread over.");
+  return toThread(row);
+}
+
+export async function addMember(tx: Db, thread_id: string, person: string): Promise<void> {
+  await tx
+    .insertInto("members")
+    .values({ thread_id, person })
+    .onConflict((conflict) => conflict.doNothing())
+    .execute();
+}
+
+export async function isMember(db: Db, threadId: string, person: string): Promise<boolean> {
+  const query = db.selectFrom("members").select("person").where("thread_id", "=", threadId);
+  return (await query.where("person", "=", person).executeTakeFirst()) !== undefined;
+}
+
+export async function insertRevision(tx: Db, thread_id: string, revision: Revision): Promise<void> {
+  const json = JSON.stringify(revision);
+  await tx
+    .insertInto("revisions")
+    .values({ thread_id, number: revision.number, revision: json })
+    .onConflict((conflict) => conflict.columns(["thread_id", "number"]).doUpdateSet({ revision: json }))
+    .execute();
+}
+
+/** Revisions from `newest` downwards. */
+export async function listRevisions(db: Db, threadId: string, newest: number, limit: number): Promise<Revision[]> {
+  const rows = await db
+    .selectFrom("revisions")
+    .select("revision")
+    .where("thread_id", "=", threadId)
+    .where("number", "<=", newest)
+    .orderBy("number", "desc")
+    .limit(limit)
+    .execute();
+  return rows.map((row) => JSON.parse(row.revision));
+}
+
+export async function findRevision(db: Db, threadId: string, number: number): Promise<Revision | undefined> {
+  const [revision] = await listRevisions(db, threadId, number, 1);
+  return revision?.number === number ? revision : undefined;
+}
+
+export interface OpenDraft {
+  thread: Thread;
+  head: Revision;
+}
+
+/** The unsaved drafts that a person wrote or refined, the most recently touched first. */
+export async function listOpenDrafts(db: Db, person: string, limit: number): Promise<OpenDraft[]> {
+  const rows = await db
+    .selectFrom("members")
+    .innerJoin("threads", "threads.id", "members.thread_id")
+    .innerJoin("revisions", (join) =>
+      join.onRef("revisions.thread_id", "=", "threads.id").onRef("revisions.number", "=", "threads.head"),
+    )
+    .selectAll("threads")
+    .select("revisions.revision")
+    .where("members.person", "=", person)
+    .where("threads.status", "=", "open")
+    .orderBy("threads.updated_at", "desc")
+    .limit(limit)
+    .execute();
+  return rows.map((row) => ({ thread: toThread(row), head: JSON.parse(row.revision) }));
+}
