@@ -1,0 +1,14 @@
+import type { Progress } from "./contract.ts";
+
+export function progressText(progress: Progress): string {
+  switch (progress.stage) {
+    case "thinking":
+      return "Reading the request";
+    case "writing":
+      return "Writing the recipe";
+    case "repairing":
+      return `Fixing what the checks found (round ${progress.round})`;
+    case "retrying":
+      return "The model did not answer; trying again";
+  }
+}

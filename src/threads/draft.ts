@@ -1,0 +1,16 @@
+import type { DraftInput, DraftResult, DraftRun } from "../drafter/contract.ts";
+import type { Workshop } from "./workshop.ts";
+
+const RELATED_ENTRIES = 5;
+
+/** Runs the drafter against the team's catalog. Every door drafts through here. */
+export function draft(
+  { drafter, catalog, caps }: Workshop,
+  input: DraftInput,
+  run: Omit<DraftRun, "catalog" | "related">,
+): Promise<DraftResult> {
+  // A library caller's input is not yet checked; the drafter will say what is wrong with it.
+  const related = catalog.search(String(input.description)).slice(0, RELATED_ENTRIES);
+  const maxDrafterCostUsd = input.maxDrafterCostUsd ?? caps.perRequestUsd;
+  return drafter({ ...input, maxDrafterCostUsd }, { ...run, catalog, related });
+}

@@ -1,0 +1,189 @@
+// Agents follow whatever is saved, so every way of changing the catalog goes through the rules here.
+import { checkRecipe } from "../recipe/checks/index.ts";
+import { diffRecipes } from "../recipe/diff.ts";
+import type { Recipe } from "../recipe/schema.ts";
+import { allSteps } from "../recipe/steps.ts";
+import {
+  addVersion,
+  findRecipe,
+  findVersion,
+  firstOtherVersion,
+  lockCatalog,
+  recipeChanges,
+  setArchived,
+} from "../store/recipes.ts";
+import type { CatalogChange, Outcome, Publication, Revision } from "../store/records.ts";
+import type { Db } from "../store/tables.ts";
+import { findTurn } from "../store/turns.ts";
+import { type Bench, blocked, checkContext, type Rules } from "./workshop.ts";
+
+/** A change that passed its checks. */
+interface Plan {
+  name: string;
+  /** The versions before and after, for an approver to compare. */
+  recipes?: [before: Recipe | undefined, after: Recipe];
+  carryOut(stamp: { by: string; approver?: string }): Promise<Outcome>;
+}
+
+/** Stops all other changes to the catalog, and brings this process's copy up to that moment. */
+export async function freezeCatalog(tx: Db, { catalog }: Rules): Promise<void> {
+  await lockCatalog(tx);
+  await catalog.sync(recipeChanges(tx));
+}
+
+/** Why this recipe cannot be saved by anyone, if it cannot. The catalog must be frozen. */
+export async function objection(
+  tx: Db,
+  rules: Rules,
+  recipe: Recipe,
+  unarchiving = false,
+): Promise<string | undefined> {
+  const { name } = recipe;
+  const errors = checkRecipe(recipe, checkContext(rules)).validationErrors;
+  if (errors.length > 0) {
+    const list = errors.slice(0, 5).map((error) => `• ${error.message} ${error.fix}`);
+    return `\`${name}\` has ${errors.length === 1 ? "an error" : `${errors.length} errors`} to fix first:\n${list.join("\n")}`;
+  }
+  const saved = await findRecipe(tx, name);
+  if (saved?.archived && !unarchiving)
+    return `\`${name}\` is archived. Unarchive it from its history, or use another name.`;
+  if (!saved && rules.catalog.find(name))
+    return `\`${name}\` is already in the catalog, as a playbook folder. Use another name.`;
+  return undefined;
+}
+
+/**
+ * The last version that this revision builds on, when someone else has saved a later one.
+ * 0 means that the name was never this thread's.
+ */
+export async function forkPoint(tx: Db, threadId: string, { recipe, base }: Revision): Promise<number | undefined> {
+  const other = await firstOtherVersion(tx, recipe.name, base?.name === recipe.name ? base.version : 0, threadId);
+  return other === undefined ? undefined : other - 1;
+}
+
+async function planSave(bench: Bench, number: number): Promise<Plan | Outcome> {
+  const { tx, thread, head } = bench;
+  if (thread.saved?.revision === number) {
+    return blocked(`Revision ${number} is already saved, as \`${thread.saved.name}\` version ${thread.saved.version}.`);
+  }
+  if (thread.status === "discarded") return blocked("This draft was discarded, so nothing was saved. Reopen it first.");
+  if (head?.number !== number) {
+    return blocked(
+      `Nothing was saved: that was revision ${number}, and the draft is now at revision ${thread.head}. Read the card at the top of the thread, and save from there.`,
+    );
+  }
+  const { recipe } = head;
+  const { name } = recipe;
+  const why = await objection(tx, bench, recipe);
+  if (why) return blocked(`Nothing was saved. ${why}`);
+
+  const current = await findRecipe(tx, name);
+  const fork = await forkPoint(tx, thread.id, head);
+  if (fork === 0) {
+    return blocked(
+      `\`${name}\` is already in the catalog. Rename this draft, or open that recipe with \`/recipe edit ${name}\`.`,
+    );
+  }
+  if (current && fork) {
+    const text = `Nothing was saved: version ${current.version} of \`${name}\` was saved while this draft was being edited, and saving now would undo it.`;
+    return { kind: "blocked", text, redo: number };
+  }
+  if (current && isSame(current.recipe, recipe)) {
+    return blocked(`This is the same as version ${current.version} of \`${name}\`, so there is nothing new to save.`);
+  }
+  return {
+    name,
+    recipes: [current?.recipe, recipe],
+    async carryOut(stamp) {
+      const version = await addVersion(tx, { recipe, threadId: thread.id, ...stamp });
+      thread.status = "saved";
+      thread.saved = { name, version, revision: number };
+      return { kind: "saved", ...thread.saved };
+    },
+  };
+}
+
+export function isSame(one: Recipe, other: Recipe): boolean {
+  const { changes, removals } = diffRecipes(one, other);
+  return changes.length + removals.length === 0;
+}
+
+function callersOf({ catalog }: Rules, name: string): string[] {
+  const runsIt = (recipe?: Recipe) =>
+    recipe && allSteps(recipe).some(({ step }) => step.kind === "recipe" && step.recipe === name);
+  return catalog.list().flatMap((entry) => (runsIt(catalog.find(entry.name)?.recipe) ? [entry.name] : []));
+}
+
+async function planChange(bench: Bench, { action, name, version, seen }: CatalogChange): Promise<Plan | Outcome> {
+  const { tx } = bench;
+  const current = await findRecipe(tx, name);
+  const target = await findVersion(tx, name, version);
+  if (!target || current?.seq !== seen) {
+    return blocked(
+      `\`${name}\` has changed since then, so nothing was done. Look at \`/recipe history ${name}\` again.`,
+    );
+  }
+  if (action === "archive") {
+    const callers = callersOf(bench, name).map((caller) => `\`${caller}\``);
+    if (callers.length > 0) {
+      return blocked(
+        `\`${name}\` was not archived, since it is run by ${callers.join(", ")}. Edit or archive that first.`,
+      );
+    }
+  } else {
+    const why = await objection(tx, bench, target.recipe, action === "unarchive");
+    if (why) return blocked(`Nothing was changed. ${why}`);
+  }
+  if (action === "restore") {
+    return {
+      name,
+      recipes: [current.recipe, target.recipe],
+      async carryOut(stamp) {
+        const added = await addVersion(tx, { recipe: target.recipe, restored: version, ...stamp });
+        return { kind: "changed", action, name, version: added };
+      },
+    };
+  }
+  return {
+    name,
+    async carryOut({ by }) {
+      await setArchived(tx, name, action === "archive", by);
+      return { kind: "changed", action, name, version };
+    },
+  };
+}
+
+async function plan(bench: Bench, request: Publication): Promise<Plan | Outcome> {
+  await freezeCatalog(bench.tx, bench);
+  return request.kind === "save" ? planSave(bench, request.revision) : planChange(bench, request);
+}
+
+export const mayPublish = ({ approvers }: Pick<Rules, "approvers">, person: string): boolean =>
+  approvers.length === 0 || approvers.includes(person);
+
+export async function publish(bench: Bench, request: Publication): Promise<Outcome> {
+  const { thread, turn, approvers } = bench;
+  const planned = await plan(bench, request);
+  if ("kind" in planned) return planned;
+  if (mayPublish(bench, turn.by.id)) return planned.carryOut({ by: turn.by.id });
+
+  if (request.kind === "save") {
+    if (thread.awaiting === request.revision) return blocked("This revision is already waiting for an approver.");
+    thread.awaiting = request.revision;
+  }
+  const [before, after] = planned.recipes ?? [];
+  return { kind: "awaiting", approvers, name: planned.name, diff: before && after && diffRecipes(before, after) };
+}
+
+/** An approver's answer. What they accept is checked again, and carried out only if it is still what they were shown. */
+export async function decide(bench: Bench, number: number, accept: boolean): Promise<Outcome> {
+  const { tx, thread, turn } = bench;
+  const asked = await findTurn(tx, thread.id, number);
+  const request = asked?.outcome?.kind === "awaiting" ? asked.request : undefined;
+  if (!asked || (request?.kind !== "save" && request?.kind !== "change")) return blocked("That request is gone.");
+
+  if (request.kind === "save" && thread.awaiting === request.revision) thread.awaiting = undefined;
+  if (!accept) return { kind: "declined" };
+  const planned = await plan(bench, request);
+  return "kind" in planned ? planned : planned.carryOut({ by: asked.by.id, approver: turn.by.id });
+}
