@@ -1,0 +1,107 @@
+import {
+  LogLevel,
+  type Logger as SlackLogger,
+  WebAPIPlatformError,
+  WebAPIRateLimitedError,
+  WebClient,
+} from "@slack/web-api";
+import type { Logger } from "pino";
+import { codeOf, Fault, messageOf } from "../fault.ts";
+import { Unavailable } from "../threads/patience.ts";
+
+export interface SlackSettings {
+  botToken: string;
+  appToken?: string;
+  signingSecret?: string;
+  apiUrl?: string;
+}
+
+export interface Identity {
+  userId: string;
+  botId: string;
+  teamId: string;
+  enterpriseId?: string;
+  /** The workspace's address, ending in a slash. */
+  url: string;
+  scopes: string[];
+}
+
+/** Slack's side is down, or the token is being replaced: either way, the same call can work later. */
+const PASSING =
+  /^(ratelimited|rate_limited|internal_error|fatal_error|service_unavailable|request_timeout|invalid_auth|token_revoked|token_expired|account_inactive)$/;
+
+/** Debug output holds whole payloads, so it is never logged. */
+export const slackLogger = (log: Logger): SlackLogger => ({
+  debug() {},
+  info: (text) => log.debug(String(text)),
+  warn: (text) => log.warn(String(text)),
+  error: (text) => log.error(messageOf(text)),
+  setLevel() {},
+  getLevel: () => LogLevel.INFO,
+  setName() {},
+});
+
+/** A client that never retries, since a retried post can appear twice, and that one 429 does not pause. */
+export const createClient = ({ botToken, apiUrl }: SlackSettings, log: Logger, timeout: number): WebClient =>
+  new WebClient(botToken, {
+    slackApiUrl: apiUrl,
+    logger: slackLogger(log),
+    timeout,
+    retryConfig: { retries: 0 },
+    rejectRateLimitedCalls: true,
+    maxRequestConcurrency: 200,
+  });
+
+/** The reason that Slack gave for refusing a call, such as `channel_not_found`. */
+export const refusalOf = (error: unknown): string | undefined =>
+  error instanceof WebAPIPlatformError ? error.data.error : undefined;
+
+/** Awaits a call, turning each failure that can pass into `Unavailable`. */
+export async function call<T>(request: Promise<T>): Promise<T> {
+  try {
+    return await request;
+  } catch (error) {
+    if (error instanceof WebAPIRateLimitedError) throw new Unavailable("Slack's rate limit", error.retryAfter * 1000);
+    const refusal = refusalOf(error);
+    const passing = refusal ? PASSING.test(refusal) : /^slack_webapi_(request|http)_error$/.test(codeOf(error) ?? "");
+    throw passing ? new Unavailable(`Slack: ${refusal ?? codeOf(error)}`) : error;
+  }
+}
+
+export async function identify(client: WebClient): Promise<Identity> {
+  const answer = await client.auth.test().catch((cause: unknown) => {
+    const refusal = refusalOf(cause);
+    const message = refusal
+      ? `Slack refused SLACK_BOT_TOKEN (${refusal}). Copy the Bot User OAuth Token from the app's OAuth & Permissions page.`
+      : `Cannot reach Slack (${messageOf(cause)}). Check the network, and SLACK_API_URL if it is set.`;
+    throw new Fault("SLACK_UNAVAILABLE", message, { cause });
+  });
+  const {
+    user_id: userId = "",
+    bot_id: botId = "",
+    team_id: teamId = "",
+    enterprise_id: enterpriseId,
+    url = "",
+  } = answer;
+  return { userId, botId, teamId, enterpriseId, url, scopes: answer.response_metadata?.scopes ?? [] };
+}
+
+/** Posts to a response URL, and resolves to whether Slack took it. Bolt's `respond` has no timeout, and misses `ok: false`. */
+export async function respond(url: string, body: object): Promise<boolean> {
+  try {
+    const response = await fetch(url, {
+      method: "POST",
+      headers: { "content-type": "application/json" },
+      body: JSON.stringify({ response_type: "ephemeral", ...body }),
+      signal: AbortSignal.timeout(5000),
+    });
+    return !/"ok":\s*false/.test(await response.text()) && response.ok;
+  } catch {
+    return false;
+  }
+}
+
+export const threadUrl = (
+  { url }: Identity,
+  { channel, root }: { channel?: string; root?: string },
+): string | undefined => (url && channel && root ? `${url}archives/${channel}/p${root.replace(".", "")}` : undefined);

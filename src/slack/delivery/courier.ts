@@ -1,0 +1,101 @@
+import type { Progress } from "../../drafter/contract.ts";
+import { progressText } from "../../drafter/progress.ts";
+import { actionsRefusals } from "../../export/index.ts";
+import type { Outcome } from "../../store/records.ts";
+import type { Store } from "../../store/store.ts";
+import { findRevision } from "../../store/threads.ts";
+import type { Courier, Job } from "../../threads/courier.ts";
+import { Unavailable } from "../../threads/patience.ts";
+import { refusalOf } from "../api.ts";
+import type { Desk } from "../desk.ts";
+import { resultText } from "../views/approval.ts";
+import { button, type Message, notice } from "../views/blocks.ts";
+import { beforeDraft, card } from "../views/card.ts";
+import { named } from "../views/text.ts";
+import { announce, answersOnRoot } from "./announce.ts";
+import { postOnce, update } from "./post.ts";
+import { createProgressBoard } from "./progress.ts";
+import { ensureRoot, moveToDm, whyLost } from "./root.ts";
+import { tell } from "./tell.ts";
+
+const CANNOT_EDIT = /^(cant_update_message|edit_window_closed)$/;
+
+export function createCourier(desk: Desk, store: Store): Courier {
+  const board = createProgressBoard(store);
+
+  async function rootView({ thread, turn }: Job, state: Progress | Outcome): Promise<Message> {
+    const head = await findRevision(desk.db, thread.id, thread.head);
+    if (!head) return beforeDraft(thread, turn, state);
+    const similar = head.base || thread.saved ? undefined : desk.catalog.similar(head.recipe);
+    const around = { team: desk.team, now: new Date(), refusals: actionsRefusals(head.recipe, desk), similar };
+    return card(
+      thread,
+      head,
+      around,
+      "stage" in state ? `⏳ For ${named(turn.by.id)}: ${progressText(state)}…` : undefined,
+    );
+  }
+
+  const showsOnRoot = (job: Job) => job.thread.head > 0 || answersOnRoot(job);
+
+  async function refreshRoot(job: Job, outcome: Outcome): Promise<void> {
+    const { channel, root, id } = job.thread;
+    const leavesItAlone =
+      outcome.kind === "download" || (outcome.kind === "blocked" && job.turn.request.kind !== "decide");
+    if (!channel || !root || leavesItAlone || !showsOnRoot(job)) return;
+    const view = await rootView(job, outcome);
+    await update(desk, channel, root, view).catch((error: unknown) => {
+      if (!CANNOT_EDIT.test(refusalOf(error) ?? "")) throw error;
+      return postOnce(desk, job, `card:${id}:${job.turn.number}`, { channel, thread: root }, view);
+    });
+  }
+
+  async function deliverHere(job: Job, outcome: Outcome): Promise<void> {
+    const straggler = board.clear(job.thread.id);
+    const nowhere = outcome.kind === "failed" && outcome.code === "NOWHERE_TO_POST";
+    if (!nowhere) await ensureRoot(desk, job, () => rootView(job, outcome));
+    // Edits have the tightest rate limit, and the answer in the thread need not wait for it.
+    const limited = await refreshRoot(job, outcome).catch((error: unknown) => {
+      if (error instanceof Unavailable && error.retryAfterMs > 0 && outcome.kind === "revised") return error;
+      throw error;
+    });
+    if (limited && job.turn.request.kind === "ask" && job.turn.request.redacted) throw limited;
+    await announce(desk, job, outcome);
+    if (limited) throw limited;
+    if (straggler) await straggler.then(() => refreshRoot(job, outcome));
+  }
+
+  return {
+    begin: (job) => ensureRoot(desk, job, () => rootView(job, { stage: "thinking" })),
+
+    progress(job, progress) {
+      const { id, channel, root } = job.thread;
+      const alreadySaid = job.turn.number === 1 && progress.stage === "thinking";
+      if (!channel || !root || alreadySaid || !showsOnRoot(job)) return;
+      board.show(id, async () => update(desk, channel, root, await rootView(job, progress)));
+    },
+
+    async deliver(job, outcome) {
+      try {
+        await deliverHere(job, outcome);
+      } catch (error) {
+        const why = job.thread.root && whyLost(refusalOf(error));
+        if (!why) throw error;
+        await moveToDm(job, job.turn.request.kind === "decide" ? job.thread.author : job.turn.by.id, why);
+        await deliverHere(job, outcome);
+      }
+    },
+
+    async apologise({ thread, turn }, outcome) {
+      const happened =
+        outcome.kind === "revised" ? `The draft is stored, as revision ${outcome.revision}.` : resultText(outcome);
+      const refine = button("Refine", { do: "refine", thread: thread.id, revision: thread.head });
+      const sorry = notice(
+        `Recipebot could not show its answer properly. ${happened} If this keeps happening, ask whoever runs it to look at its log.`,
+        thread.root && refine,
+      );
+      await tell(desk, turn.by.id, turn.from, sorry);
+      if (turn.number === 1 && thread.channel && thread.root) await update(desk, thread.channel, thread.root, sorry);
+    },
+  };
+}

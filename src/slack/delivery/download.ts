@@ -1,0 +1,53 @@
+import { strToU8, zipSync } from "fflate";
+import { exportRecipe } from "../../export/index.ts";
+import type { Recipe } from "../../recipe/schema.ts";
+import { call } from "../api.ts";
+import type { Desk } from "../desk.ts";
+import { list, type Message, message, paragraph } from "../views/blocks.ts";
+import type { Place } from "./post.ts";
+
+/** Uploads the files that make a recipe run, laid out as in a repository. Resolves to what to do with them. */
+export async function upload(
+  desk: Desk,
+  { channel, thread }: Place,
+  recipe: Recipe,
+  version?: number,
+): Promise<Message> {
+  const { name } = recipe;
+  const context = { team: desk.team, catalog: desk.catalog, version };
+  const skill = exportRecipe(recipe, "skill", context);
+  const workflow = exportRecipe(recipe, "actions", context);
+  const files = [
+    ...Object.entries(skill.ok ? skill.files : {}).map(([path, text]) => [`.claude/skills/${path}`, text] as const),
+    ...Object.entries(workflow.ok ? workflow.files : {}),
+  ];
+  const file = Buffer.from(zipSync(Object.fromEntries(files.map(([path, text]) => [path, strToU8(text)]))));
+  const where = thread ? { channel_id: channel, thread_ts: thread } : { channel_id: channel };
+  await call(desk.client.filesUploadV2({ ...where, file, filename: `${name}.zip` }));
+
+  const text = `Unzip \`${name}.zip\` at the root of a repository, and commit it to the default branch.`;
+  return message(
+    text,
+    paragraph(text),
+    list(
+      "It holds, in folders that your file browser may hide",
+      [
+        `\`.claude/skills/${name}/\`: an Agent Skill`,
+        workflow.ok ? `\`.github/workflows/${name}.yml\`: a GitHub Actions workflow, with its prompts` : "",
+      ],
+      1000,
+    ),
+    workflow.ok
+      ? list(
+          "Repository secrets to set",
+          workflow.secrets.map((secret) => `\`${secret.name}\`: ${secret.why}`),
+          2000,
+        )
+      : list(
+          "There is no workflow, because",
+          workflow.refusals.map(({ message, fix }) => `${message} ${fix}`),
+          2000,
+        ),
+    workflow.ok && list("Good to know", workflow.notes, 2000),
+  );
+}

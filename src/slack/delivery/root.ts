@@ -1,0 +1,92 @@
+// Where a thread lives: in the channel it was asked for in, or else in a DM.
+import { Fault } from "../../fault.ts";
+import { updateThread } from "../../store/threads.ts";
+import type { Job } from "../../threads/courier.ts";
+import { call, refusalOf, threadUrl } from "../api.ts";
+import type { Desk } from "../desk.ts";
+import { line, type Message, message, rich } from "../views/blocks.ts";
+import { link, literal } from "../views/text.ts";
+import { postOnce } from "./post.ts";
+import { dmOf, tell } from "./tell.ts";
+
+const REASONS: [RegExp, string][] = [
+  [/^shared$/, "that channel is shared with another organisation"],
+  [/^is_archived$/, "its channel is archived"],
+  [/^(message|thread)_not_found$/, "its first message was deleted"],
+  [
+    /^(not_in_channel|channel_not_found|missing_scope|method_not_supported_for_channel_type)$/,
+    "Recipebot is not in that conversation",
+  ],
+  [
+    /^(restricted_action|access_denied|ekm_access_denied|no_permission|cannot_reply_to_message)/,
+    "Recipebot may not post in that conversation",
+  ],
+];
+
+/** Why a thread cannot stay where it is, if that is what this refusal means. */
+export const whyLost = (refusal = ""): string | undefined => REASONS.find(([code]) => code.test(refusal))?.[1];
+
+/** Makes sure that the bot can post and listen in a channel. Resolves to whether it is private, or to a refusal. */
+async function enter(desk: Desk, origin: string, author: string): Promise<boolean | string> {
+  if (origin.startsWith("D")) return origin === (await dmOf(desk, author)) || "channel_not_found";
+  const { channel } = await call(desk.client.conversations.info({ channel: origin }));
+  if (channel?.is_ext_shared || channel?.is_pending_ext_shared) return "shared";
+  if (channel?.is_mpim) return "not_in_channel";
+  if (!channel?.is_member) await call(desk.client.conversations.join({ channel: origin }));
+  return channel?.is_private === true;
+}
+
+/** Gives up the thread's place. Its next root goes into this person's DM. */
+export const moveToDm = (job: Job, person: string, why: string): Promise<void> =>
+  job.write((tx, thread) => {
+    const moved = `This draft is in a DM because ${why}.`;
+    Object.assign(thread, {
+      origin: person,
+      channel: undefined,
+      root: undefined,
+      moves: (thread.moves ?? 0) + 1,
+      moved,
+    });
+    return updateThread(tx, thread);
+  });
+
+/** Posts the thread's root message, unless it has one. */
+export async function ensureRoot(desk: Desk, job: Job, view: () => Promise<Message>): Promise<void> {
+  const { id, origin, root, author, moves = 0 } = job.thread;
+  if (root || !origin) return;
+  const isDm = /^[UW]/.test(origin);
+
+  async function postIn(channel: string, isPrivate: boolean): Promise<undefined> {
+    await postOnce(desk, job, `root:${id}:${moves}`, { channel }, await view(), (thread, ts) => {
+      Object.assign(thread, { channel, root: ts, private: isPrivate });
+    });
+  }
+  async function attempt(): Promise<string | undefined> {
+    if (isDm) return postIn(await dmOf(desk, origin ?? author), true);
+    const entered = await enter(desk, origin ?? "", author);
+    return typeof entered === "string" ? entered : postIn(origin ?? "", entered);
+  }
+
+  const refusal = await attempt().catch((error: unknown) => refusalOf(error) ?? Promise.reject(error));
+  if (!refusal) return pointThere(desk, job);
+  if (isDm) {
+    throw new Fault(
+      "NOWHERE_TO_POST",
+      `Recipebot can post neither here nor in your DM (${refusal}), so nothing was drafted. Invite it to a channel and ask there.`,
+    );
+  }
+  await moveToDm(job, author, whyLost(refusal) ?? `Recipebot could not post in that conversation (${refusal})`);
+  return ensureRoot(desk, job, view);
+}
+
+/** Tells the person where the draft went, when it is not in front of them. */
+async function pointThere(desk: Desk, { thread, turn }: Job): Promise<void> {
+  const url = threadUrl(desk.us, thread);
+  const elsewhere = turn.from.thread || turn.from.channel !== thread.channel;
+  if (turn.number > 1 || !turn.from.channel || !elsewhere) return;
+  const text = thread.moved ?? "The draft has a thread of its own.";
+  const pointer = message(text, rich(line(literal(`${text} `), url && link(url, "Open it"))));
+  await tell(desk, turn.by.id, turn.from, pointer).catch((err) =>
+    desk.log.warn({ thread: thread.id, err }, "pointer not sent"),
+  );
+}

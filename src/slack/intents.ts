@@ -1,0 +1,48 @@
+import * as z from "zod";
+
+const thread = z.string();
+const name = z.string();
+const page = z.int().nonnegative().optional();
+
+/** What a button or menu item asks for. It names things and carries no content, so the store stays the only truth. */
+const intentSchema = z.discriminatedUnion("do", [
+  z.object({ do: z.enum(["save", "undo", "restore", "redo", "download", "discard"]), thread, revision: z.int() }),
+  z.object({ do: z.enum(["retry", "accept", "decline"]), thread, turn: z.int() }),
+  z.object({ do: z.enum(["refine", "hand"]), thread, revision: z.int() }),
+  z.object({ do: z.enum(["playbook", "json", "revisions"]), thread, revision: z.int(), page }),
+  z.object({ do: z.literal("patterns"), thread: thread.optional() }),
+  z.object({ do: z.literal("pattern"), id: z.string(), thread: thread.optional() }),
+  z.object({ do: z.literal("describe") }),
+  z.object({ do: z.enum(["list", "problems", "archived"]), page }),
+  z.object({ do: z.literal("search"), words: z.string(), page }),
+  z.object({ do: z.literal("show"), name, file: z.string().optional(), page }),
+  z.object({ do: z.enum(["files", "history"]), name, page }),
+  z.object({ do: z.literal("version"), name, version: z.int(), page }),
+  z.object({ do: z.literal("edit"), name }),
+  z.object({
+    do: z.literal("change"),
+    action: z.enum(["archive", "unarchive", "restore"]),
+    name,
+    version: z.int(),
+    seen: z.int(),
+  }),
+]);
+
+export type Intent = z.infer<typeof intentSchema>;
+
+/** The intents that can have one of these verbs. */
+export type IntentOf<Verb extends Intent["do"], Each = Intent> = Each extends { do: infer Own }
+  ? [Own & Verb] extends [never]
+    ? never
+    : Each
+  : never;
+
+export const readIntent = (value: string): Intent => intentSchema.parse(JSON.parse(value));
+
+/** The one control whose value is what a person typed. */
+export const SEARCH_BOX = "search-box";
+
+export interface Commands {
+  recipe: string;
+  draft: string;
+}

@@ -1,0 +1,15 @@
+/** The Block Kit limits that views have to clip to. Sizes count characters, after escaping. */
+export const LIMITS = {
+  header: 150,
+  section: 3000,
+  fallbackText: 4000,
+  optionText: 75,
+  buttonText: 75,
+  modalTitle: 24,
+  inputLabel: 150,
+  inputHint: 300,
+  inputText: 3000,
+  viewBlocks: 100,
+  /** A view may have 250 kB, and a character takes up to three bytes. */
+  viewText: 60_000,
+} as const;

@@ -1,0 +1,54 @@
+import type { App, SlackCommandMiddlewareArgs } from "@slack/bolt";
+import type { Submission } from "../../threads/threads.ts";
+import { payloadOf } from "../delivery/payload.ts";
+import { tell } from "../delivery/tell.ts";
+import { type Message, notice } from "../views/blocks.ts";
+import { recipeHelp } from "../views/help.ts";
+import { unescapeText } from "../views/text.ts";
+import { asMember, type Door, startDraft, startEdit } from "./doorway.ts";
+
+type Asking = Omit<Submission, "request">;
+
+const MOST_TYPED = 200;
+const SHORTCUT = "draft_from_message";
+
+async function browse(door: Door, asking: Asking, text: string): Promise<Message | undefined> {
+  const typed = text.replace(/\s+/g, " ").slice(0, MOST_TYPED).toWellFormed();
+  const [first = "", ...more] = typed.split(" ");
+  const verb = first.toLowerCase();
+  const rest = more.join(" ");
+  if (!typed || (verb === "help" && !rest)) return recipeHelp(door.commands);
+  if (verb === "list" && /^\d*$/.test(rest)) return door.screens({ do: "list", page: Math.max(Number(rest) - 1, 0) });
+  if ((verb === "problems" || verb === "archived") && !rest) return door.screens({ do: verb });
+  if (!["show", "edit", "history", "search"].includes(verb)) return door.screens({ do: "search", words: typed });
+  if (!rest) return notice(`Say which: \`${door.commands.recipe} ${verb} ${verb === "search" ? "WORDS" : "NAME"}\`.`);
+  if (verb === "search") return door.screens({ do: "search", words: rest });
+  if (verb === "history") return door.screens({ do: "history", name: rest });
+  if (verb === "edit") return startEdit(door, asking, rest);
+  return door.screens({ do: "show", name: rest });
+}
+
+export function listenForCommands(app: App, door: Door): void {
+  const answerWith =
+    (work: (door: Door, asking: Asking, text: string) => Promise<Message | undefined>) =>
+    async ({ command, ack }: SlackCommandMiddlewareArgs) => {
+      const text = unescapeText(command.text).trim();
+      const key = `command:${command.trigger_id}`;
+      const from = { channel: command.channel_id, responseUrl: command.response_url };
+      const answer = await asMember(door, command.user_id, (by) => work(door, { key, by, from }, text), text);
+      await ack(answer && { response_type: "ephemeral", ...payloadOf(answer) });
+    };
+  app.command(door.commands.recipe, answerWith(browse));
+  app.command(door.commands.draft, answerWith(startDraft));
+
+  app.shortcut({ type: "message_action", callback_id: SHORTCUT }, async ({ shortcut, ack }) => {
+    const { user, channel, message, trigger_id, response_url } = shortcut;
+    const from = { channel: channel.id, thread: message.thread_ts, responseUrl: response_url };
+    const text = unescapeText(message.text ?? "").trim();
+    const answer = await asMember(door, user.id, (by) =>
+      startDraft(door, { key: `shortcut:${trigger_id}`, by, from }, text),
+    );
+    await ack();
+    if (answer) await tell(door, user.id, from, answer);
+  });
+}

@@ -1,0 +1,133 @@
+// One of every view, filled with made-up data, for `recipebot doctor` to show to Slack.
+import type { View } from "@slack/types";
+import { diffRecipes } from "../recipe/diff.ts";
+import { instantiatePattern } from "../recipe/patterns.ts";
+import { renderPlaybook } from "../recipe/playbook.ts";
+import { recipeSchema } from "../recipe/schema.ts";
+import type { Revision, Thread, Turn } from "../store/records.ts";
+import { timestamp } from "../store/tables.ts";
+import type { Workshop } from "../threads/workshop.ts";
+import { askField, formView } from "./forms/fields.ts";
+import { handFields } from "./forms/hand-form.ts";
+import { patternFields } from "./forms/pattern-form.ts";
+import type { Commands } from "./intents.ts";
+import { toPages } from "./markdown/pages.ts";
+import { approvalRequest } from "./views/approval.ts";
+import { type Message, modal } from "./views/blocks.ts";
+import { beforeDraft, card } from "./views/card.ts";
+import {
+  documentScreen,
+  filesScreen,
+  listScreen,
+  problemsScreen,
+  searchScreen,
+  unknownScreen,
+} from "./views/catalog.ts";
+import { draftHelp, patternsScreen, recipeHelp } from "./views/help.ts";
+import { archivedScreen, historyScreen, revisionsScreen } from "./views/history.ts";
+import { homeView } from "./views/home.ts";
+import { pageOf } from "./views/paging.ts";
+import { plainReply, revisedReply, savedReply } from "./views/replies.ts";
+
+const MARKDOWN =
+  "# Heading\n\n**Bold**, `code`, [a link](https://example.com).\n\n1. One\n   - Two\n\n> Quote\n\n```sh\nls\n```\n\n| A | B |\n|---|--:|\n| 1 | 2 |\n";
+
+export async function sampleViews(
+  { patterns, team }: Workshop,
+  commands: Commands,
+): Promise<[string, Message | View][]> {
+  const made = patterns.map((pattern) => instantiatePattern(pattern, pattern.example)).find((result) => result.ok);
+  const schedule = { kind: "schedule", cron: "0 9 * * 1", timezone: "UTC" } as const;
+  const recipe = { ...recipeSchema.parse(made?.value), start: schedule };
+  const edited = { ...recipe, title: "Another title", triggers: ["sample"] };
+  const [{ name }, by, at, url] = [recipe, "U012ABCDEF", timestamp(), "https://example.com"];
+  const finding = { code: "SAMPLE", path: "name", message: "A finding about <#C012ABCDEF>.", fix: "Its `fix`." };
+  const notes = {
+    reasoning: "Why.",
+    assumptions: ["One."],
+    questions: ["Two?"],
+    warnings: [finding],
+    validationErrors: [finding],
+  };
+  const first: Revision = { recipe, ...notes, givenIds: [], number: 1, by, cause: "A request", at };
+  const head: Revision = { ...first, recipe: edited, number: 2, parent: 1 };
+  const thread: Thread = {
+    id: "sample",
+    author: by,
+    about: "A request",
+    status: "open",
+    head: 2,
+    costUsd: 0.02,
+    private: true,
+  };
+  const turn: Turn = {
+    threadId: thread.id,
+    number: 2,
+    by: { id: by },
+    from: {},
+    request: { kind: "ask", text: "A request" },
+    attempts: 1,
+    at,
+  };
+  const failed = { kind: "failed", code: "MODEL_OVERLOADED", text: "A failure." } as const;
+  const diff = diffRecipes(recipe, edited);
+  const around = { team, now: new Date(), refusals: [], similar: recipe };
+  const stored = { recipe: edited, version: 2, archived: false, seq: 1, by, at };
+  const problems = [{ folder: "sample", line: 2, message: "A problem." }];
+  const spent = { usd: 1, capUsd: 5 };
+  const save = { ...turn, request: { kind: "save", revision: 2 } } as const;
+  const page = async (text: string) =>
+    documentScreen(name, pageOf(await toPages(text), 1), () => ({ do: "list" }), recipe);
+  const from = {};
+
+  return [
+    ["recipe help", recipeHelp(commands)],
+    ["draft help", draftHelp(commands)],
+    ["list", listScreen(Array(11).fill(recipe), 1, commands)],
+    ["search", searchScreen("sample", [recipe], commands)],
+    ["problems", problemsScreen(problems)],
+    ["unknown name", unknownScreen("sample", [name])],
+    ["files", filesScreen(name, ["references/sample.md"])],
+    ["playbook", await page(MARKDOWN)],
+    ["playbook in a modal", modal("Playbook", (await page(MARKDOWN + renderPlaybook(recipe, team))).blocks)],
+    ["working", beforeDraft(thread, turn, { stage: "writing" })],
+    ["no draft", beforeDraft(thread, turn, failed)],
+    ["card", card(thread, head, around)],
+    ["saved card", card({ ...thread, status: "saved", saved: { name, version: 1, revision: 2 } }, head, around)],
+    ["discarded card", card({ ...thread, status: "discarded" }, head, around)],
+    ["revision", revisedReply(thread, turn, head, diff)],
+    ["failure", plainReply(thread, turn, failed)],
+    ["saved", savedReply(thread, { name, version: 1, revision: head, by, refusals: [] }, commands)],
+    ["approval", approvalRequest(save, { kind: "awaiting", approvers: [by], name }, { team, recipe, threadUrl: url })],
+    [
+      "history",
+      historyScreen(
+        stored,
+        [
+          { ...stored, url },
+          { ...stored, recipe, version: 1 },
+        ],
+        0,
+      ),
+    ],
+    ["archived", archivedScreen([stored])],
+    ["revisions", modal("Revisions", revisionsScreen(thread, [head, first], 0).blocks)],
+    ["patterns", modal("Patterns", patternsScreen(patterns).blocks)],
+    ["refine form", formView("Refine", "Send", { form: "ask", from }, [askField(true)])],
+    ["hand form", formView("Edit by hand", "Apply", { form: "ask", from }, handFields(recipe).fields)],
+    ...patterns.map((pattern): [string, View] => [
+      `${pattern.id} form`,
+      formView(pattern.id, "Create", { form: "ask", from }, patternFields(pattern)),
+    ]),
+    [
+      "home",
+      homeView({
+        commands,
+        drafts: [{ thread, head, url }],
+        saves: [stored],
+        problems,
+        spending: { person: spent, workspace: spent, resets: new Date() },
+      }),
+    ],
+  ];
+}

@@ -1,0 +1,143 @@
+import type { Button, KnownBlock } from "@slack/types";
+import type { Listing, Problem } from "../../catalog/entry.ts";
+import { clip, counted } from "../../recipe/words.ts";
+import type { Commands, Intent } from "../intents.ts";
+import {
+  actions,
+  button,
+  context,
+  header,
+  line,
+  list,
+  type Message,
+  message,
+  notice,
+  paragraph,
+  present,
+  rich,
+  row,
+} from "./blocks.ts";
+import { type Page, pageButtons, pageLabel, pageOf } from "./paging.ts";
+import { bold, italic, literal, readable } from "./text.ts";
+
+const ENTRIES_A_PAGE = 10;
+const FILES_A_PAGE = 20;
+const FILE_BUTTONS = 4;
+
+export const ALL_RECIPES = button("All recipes", { do: "list" });
+
+const entryBlocks = ({ name, description, triggers }: Listing): KnownBlock[] =>
+  present(
+    row(name, button("Open", { do: "show", name })),
+    rich(
+      line(
+        literal(clip(readable(description).replace(/\s+/g, " "), 400)),
+        triggers.length > 0 && italic(`\nTriggers: ${clip(triggers.join(", "), 250)}`),
+      ),
+    ),
+  );
+
+export function listScreen(all: readonly Listing[], problems: number, commands: Commands, wanted?: number): Message {
+  const page = pageOf(all, ENTRIES_A_PAGE, wanted);
+  const title = `${counted(all.length, "recipe")} in the catalog`;
+  return message(
+    title,
+    header(title),
+    all.length === 0 && paragraph(`Make the first one with \`${commands.draft}\`.`),
+    page.items.flatMap(entryBlocks),
+    context(
+      pageLabel(page),
+      page.count > 1 && `${commands.recipe} search WORDS finds one`,
+      problems && `⚠️ ${counted(problems, "folder")} with problems`,
+    ),
+    actions(
+      pageButtons(page, (index) => ({ do: "list", page: index })),
+      problems && button("Show problems", { do: "problems" }),
+    ),
+  );
+}
+
+export function searchScreen(words: string, found: Listing[], commands: Commands, wanted?: number): Message {
+  if (found.length === 0) {
+    return notice(`Nothing matches “${words}”. Try other words, or describe it to \`${commands.draft}\`.`, ALL_RECIPES);
+  }
+  const page = pageOf(found, ENTRIES_A_PAGE, wanted);
+  const title = `Best matches for “${words}”`;
+  return message(
+    title,
+    header(title),
+    page.items.flatMap(entryBlocks),
+    context(pageLabel(page)),
+    actions(
+      pageButtons(page, (index) => ({ do: "search", words, page: index })),
+      ALL_RECIPES,
+    ),
+  );
+}
+
+export const problemText = ({ folder, line, message }: Problem): string =>
+  `${folder}${line ? ` (line ${line})` : ""}: ${message}`;
+
+export function problemsScreen(problems: readonly Problem[], wanted?: number): Message {
+  if (problems.length === 0) return notice("No folder has a problem.", ALL_RECIPES);
+  const page = pageOf(problems, 15, wanted);
+  const title = `${counted(problems.length, "folder")} with problems`;
+  return message(
+    title,
+    list(title, page.items.map(problemText), Number.POSITIVE_INFINITY),
+    context(pageLabel(page), "A fixed folder shows up within two seconds."),
+    actions(
+      pageButtons(page, (index) => ({ do: "problems", page: index })),
+      ALL_RECIPES,
+    ),
+  );
+}
+
+export function unknownScreen(typed: string, closest: string[], problem?: Problem): Message {
+  const text = problem
+    ? `\`${problem.folder}\` cannot be loaded. ${problem.message}`
+    : `There is no recipe called “${clip(typed, 100)}”.${closest.length > 0 ? ` Did you mean ${closest.join(" or ")}?` : ""}`;
+  return notice(
+    text,
+    closest.map((name) => button(name, { do: "show", name })),
+    ALL_RECIPES,
+  );
+}
+
+/** One page of a long text, between a line that says what it is and the buttons that lead on. */
+export function documentScreen(
+  title: string,
+  page: Page<KnownBlock[]>,
+  at: (page: number) => Intent,
+  more: { description?: string; buttons?: Button[] } = {},
+): Message {
+  const description = page.index === 0 && more.description;
+  return message(
+    [title, pageLabel(page)].filter(Boolean).join(", "),
+    rich(line(bold(clip(title, 300)), description && italic(`\n${clip(description, 1100)}`))),
+    page.items.flat(),
+    context(pageLabel(page)),
+    actions(pageButtons(page, at), more.buttons),
+  );
+}
+
+/** A few files get a button each; more get one button that lists them. */
+export const fileButtons = (name: string, files: string[]): Button[] =>
+  files.length > FILE_BUTTONS
+    ? [button(`${files.length} reference files`, { do: "files", name })]
+    : files.map((file) => button(file, { do: "show", name, file }));
+
+export function filesScreen(name: string, files: string[], wanted?: number, why?: string): Message {
+  const page = pageOf(files, FILES_A_PAGE, wanted);
+  const text = `${why ?? ""} \`${name}\` has ${counted(files.length, "reference file")}.`.trim();
+  return message(
+    text,
+    paragraph(text),
+    actions(page.items.map((file) => button(file, { do: "show", name, file }))),
+    context(pageLabel(page)),
+    actions(
+      pageButtons(page, (index) => ({ do: "files", name, page: index })),
+      button(`Back to ${name}`, { do: "show", name }),
+    ),
+  );
+}

@@ -1,0 +1,57 @@
+import type { Pattern } from "../../recipe/patterns.ts";
+import type { Commands } from "../intents.ts";
+import { actions, button, context, list, type Message, message, paragraph, present, row } from "./blocks.ts";
+import { ALL_RECIPES } from "./catalog.ts";
+
+const ROOM = 3000;
+const MOST_PATTERNS = 45;
+
+export const FROM_PATTERN = button("Start from a pattern", { do: "patterns" });
+
+export const recipeHelp = ({ recipe, draft }: Commands): Message =>
+  message(
+    `How to use ${recipe}`,
+    list(
+      "The team's catalog of playbooks for AI agents",
+      [
+        `\`${recipe} list\` shows everything`,
+        `\`${recipe} search WORDS\` finds one`,
+        `\`${recipe} show NAME [FILE]\` opens a playbook, or one of its files`,
+        `\`${recipe} edit NAME\` starts the next version of a saved recipe`,
+        `\`${recipe} history NAME\` shows who changed what, and restores or archives`,
+        `\`${recipe} archived\` lists the archived recipes`,
+        `\`${draft} DESCRIPTION\` drafts a new recipe`,
+      ],
+      ROOM,
+    ),
+    actions(ALL_RECIPES),
+  );
+
+export const draftHelp = ({ draft }: Commands): Message =>
+  message(
+    `How to use ${draft}`,
+    paragraph(
+      "Describe an automation in your own words. You get a draft to refine in a thread and save to the catalog.",
+    ),
+    list(
+      "For example",
+      [
+        `\`${draft} every Monday at 9, DM me a digest of failing CI in acme/api\``,
+        `\`${draft} fact-check each file in docs/, then give me one list of fixes\``,
+      ],
+      ROOM,
+    ),
+    actions(FROM_PATTERN),
+  );
+
+export const patternsScreen = (patterns: Pattern[], thread?: string): Message =>
+  message(
+    "Start from a pattern",
+    context("A pattern is a recipe with blanks to fill in. It needs no model and costs nothing."),
+    patterns
+      .slice(0, MOST_PATTERNS)
+      .flatMap(({ id, description }) =>
+        present(row(id, button(`Use ${id}`, { do: "pattern", id, thread })), paragraph(description, 400)),
+      ),
+    context(patterns.length > MOST_PATTERNS && `Only the first ${MOST_PATTERNS} patterns fit here.`),
+  );
