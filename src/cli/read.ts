@@ -1,0 +1,28 @@
+import { getRecipe } from "../catalog/get-recipe.ts";
+import { type JsonOption, print, printJson, say, withServices } from "./terminal.ts";
+
+export const list = ({ json }: JsonOption): Promise<void> =>
+  withServices(async ({ catalog }) => {
+    await catalog.sync();
+    const [recipes, problems] = [catalog.list(), catalog.problems()];
+    if (json) return printJson({ recipes, problems });
+    const width = recipes.reduce((widest, { name }) => Math.max(widest, name.length), 0);
+    print(
+      recipes.map(({ name, description }) => `${name.padEnd(width)}  ${description.replace(/\s+/g, " ")}`).join("\n"),
+    );
+    say(problems.map(({ folder, message }) => `problem in ${folder}: ${message}`).join("\n"));
+  });
+
+export const show = (name: string, file?: string): Promise<void> =>
+  withServices(async ({ catalog }) => {
+    await catalog.sync();
+    process.stdout.write(await getRecipe(catalog, { recipe: catalog.resolve(name) ?? name, file }));
+  });
+
+export const patterns = ({ json }: JsonOption): Promise<void> =>
+  withServices(async (services) => {
+    const all = (await services.workshop()).patterns;
+    if (json)
+      printJson(all.map(({ id, description, parameters, example }) => ({ id, description, parameters, example })));
+    else print(all.map(({ id, description }) => `${id}\n  ${description}`).join("\n"));
+  });

@@ -1,0 +1,25 @@
+import { readLocalSettings } from "../config.ts";
+import type { Findings } from "../recipe/checks/context.ts";
+import { openServices, type Services } from "../services.ts";
+
+export interface JsonOption {
+  json?: boolean;
+}
+
+/** A playbook's or a model's text must not steer the terminal. */
+const inert = (text: string): string => text.replace(/[^\P{Cc}\n\t]/gu, "");
+
+export const print = (text: string): void => void process.stdout.write(text && `${inert(text)}\n`);
+export const printJson = (data: unknown): void => void process.stdout.write(`${JSON.stringify(data, null, 2)}\n`);
+export const say = (text: string): void => void process.stderr.write(text && `${inert(text)}\n`);
+
+export function findingLines({ validationErrors, warnings }: Findings): string[] {
+  const lines = (level: string, findings: Findings["warnings"]) =>
+    findings.map(({ code, path, message, fix }) => `${level} ${code}${path && ` at ${path}`}: ${message} ${fix}`);
+  return [...lines("error", validationErrors), ...lines("warning", warnings)];
+}
+
+export async function withServices(work: (services: Services) => Promise<void>): Promise<void> {
+  const services = openServices(readLocalSettings(process.env));
+  await work(services).finally(services.close);
+}

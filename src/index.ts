@@ -1,0 +1,38 @@
+// The library. It takes its settings from the environment, `.env` and the team file, as the command line does.
+import type { Listing } from "./catalog/entry.ts";
+import { getRecipe as lookUp } from "./catalog/get-recipe.ts";
+import { loadEnvFile, readLocalSettings } from "./config.ts";
+import type { DraftInput, DraftResult } from "./drafter/contract.ts";
+import type { Findings } from "./recipe/checks/context.ts";
+import { openServices, type Services } from "./services.ts";
+
+export type { Listing } from "./catalog/entry.ts";
+export type { Drafted, DraftFailed, DraftInput, DraftResult } from "./drafter/contract.ts";
+export { Fault } from "./fault.ts";
+export type { Finding, Findings, Hints } from "./recipe/checks/context.ts";
+export type { Recipe, Step } from "./recipe/schema.ts";
+
+let opened: Services | undefined;
+
+function services(): Services {
+  opened ??= openServices(readLocalSettings(loadEnvFile({ ...process.env })), { watch: true });
+  return opened;
+}
+
+/** Lists the catalog. */
+export function getRecipe(input?: { recipe?: undefined; file?: undefined }): Promise<Listing[]>;
+/** A playbook's body, or one of its files, verbatim. Rejects with a `Fault` that names the valid choices. */
+export function getRecipe(input: { recipe: string; file?: string }): Promise<string>;
+export async function getRecipe(input: { recipe?: string; file?: string } = {}): Promise<Listing[] | string> {
+  return lookUp(services().catalog, input);
+}
+
+/** Drafts or edits a recipe, and saves nothing. Where there is a store, it spends under the daily caps. */
+export async function draftRecipe(input: DraftInput): Promise<DraftResult> {
+  return services().draft(services().hasStore() ? "library" : undefined, input);
+}
+
+/** Checks any value as a recipe, against the team's tools and catalog. */
+export async function checkRecipe(recipe: unknown): Promise<Findings> {
+  return services().check(recipe);
+}

@@ -1,0 +1,17 @@
+import { type DestinationStream, type Logger, pino } from "pino";
+import { codeOf, messageOf } from "./fault.ts";
+import { redactSecrets } from "./recipe/secrets.ts";
+
+/** An error's other fields can hold a query's values or a message's text, so they are left out. */
+function err(error: unknown) {
+  const frames =
+    error instanceof Error ? error.stack?.split("\n").filter((line) => line.startsWith("    at ")) : undefined;
+  return { code: codeOf(error), message: redactSecrets(messageOf(error)).text, stack: frames?.join("\n") };
+}
+
+/** JSON lines on stderr. */
+export const createLog = (level: string, to: DestinationStream = process.stderr): Logger =>
+  pino(
+    { level, base: { pid: process.pid }, serializers: { err }, formatters: { level: (label) => ({ level: label }) } },
+    to,
+  );

@@ -1,0 +1,90 @@
+// What the server, the command line, MCP and the library all stand on. Each part loads when it is first needed,
+// so that reading the catalog starts quickly and creates no files.
+import { randomUUID } from "node:crypto";
+import { existsSync } from "node:fs";
+import { openCatalog } from "./catalog/catalog.ts";
+import type { SavedChanges } from "./catalog/entry.ts";
+import type { Settings } from "./config.ts";
+import type { DraftInput, DraftResult, DraftRun } from "./drafter/contract.ts";
+import type { Findings } from "./recipe/checks/context.ts";
+import type { Store } from "./store/store.ts";
+import { checkContext, type Rules, type Workshop } from "./threads/workshop.ts";
+
+export interface Services extends Rules {
+  /** The store, made if there is none yet. */
+  store(): Promise<Store>;
+  /** Whether there is a store without making one. */
+  hasStore(): boolean;
+  workshop(): Promise<Workshop>;
+  check(recipe: unknown): Promise<Findings>;
+  /** Drafts outside a thread, spending as `person`. Without one, only the request's own cap applies. */
+  draft(
+    person: string | undefined,
+    input: DraftInput,
+    run?: Pick<DraftRun, "signal" | "onProgress">,
+  ): Promise<DraftResult>;
+  close(): Promise<void>;
+}
+
+interface Once<T> {
+  (): Promise<T>;
+  made?: Promise<T>;
+}
+
+/** Remembers a result, but not a failure. */
+function once<T>(make: () => Promise<T>): Once<T> {
+  const get: Once<T> = () => {
+    get.made ??= make().catch((error: unknown) => {
+      get.made = undefined;
+      throw error;
+    });
+    return get.made;
+  };
+  return get;
+}
+
+export function openServices(settings: Settings, { watch = false } = {}): Services {
+  const { team, approvers, caps } = settings;
+  const store = once(async () => (await import("./store/store.ts")).openStore(settings));
+  const hasStore = () => Boolean(store.made || settings.databaseUrl || existsSync(settings.sqliteFile));
+  const changes = once(async () => (await import("./store/recipes.ts")).recipeChanges((await store()).db));
+  const saved: SavedChanges = async (cursor) => (hasStore() ? (await changes())(cursor) : { changed: [], cursor });
+  const catalog = openCatalog({ dir: settings.recipesDir, saved, watch, team });
+  const rules = { team, catalog, approvers };
+
+  const workshop = once(async (): Promise<Workshop> => {
+    const patterns = (await import("./drafter/pattern-files.ts")).loadPatterns(settings.patternsDir);
+    const { apiKey, baseUrl, model, effort, prices } = settings;
+    const { createDrafter } = await import("./drafter/drafter.ts");
+    return {
+      ...rules,
+      caps,
+      patterns,
+      drafter: createDrafter({ apiKey, baseUrl, model, effort, prices, team, patterns }),
+    };
+  });
+
+  return {
+    ...rules,
+    store,
+    hasStore,
+    workshop,
+    async check(recipe) {
+      const [{ checkRecipe }] = await Promise.all([import("./recipe/checks/index.ts"), catalog.sync()]);
+      const { validationErrors, warnings } = checkRecipe(recipe, checkContext(rules));
+      return { validationErrors, warnings };
+    },
+    async draft(person, input, run) {
+      await catalog.sync();
+      const write: Store["write"] = async (work) => (await store()).write(work);
+      const budget = person
+        ? (await import("./threads/spending.ts")).ledgerBudget(write, caps, person, randomUUID())
+        : (await import("./drafter/budget.ts")).requestBudget(input.maxDrafterCostUsd ?? caps.perRequestUsd);
+      return (await import("./threads/draft.ts")).draft(await workshop(), input, { ...run, budget });
+    },
+    async close() {
+      catalog.close();
+      await (await store.made?.catch(() => undefined))?.close();
+    },
+  };
+}

@@ -1,0 +1,123 @@
+import { dirname, resolve } from "node:path";
+import { isNode, LineCounter, parseDocument } from "yaml";
+import * as z from "zod";
+import { readText } from "./catalog/text-file.ts";
+import { DEFAULT_MODEL, type Price, priceOf, priceSchema } from "./drafter/prices.ts";
+import { Fault, messageOf } from "./fault.ts";
+import { DEFAULT_TEAM, type Team } from "./recipe/team.ts";
+import type { Commands } from "./slack/intents.ts";
+import type { SpendCaps } from "./threads/workshop.ts";
+
+export interface TeamFile {
+  team: Team;
+  caps: SpendCaps;
+  approvers: string[];
+  commands: Commands;
+  model: string;
+  effort: "low" | "medium" | "high";
+  prices: Record<string, Price>;
+  patternsDir?: string;
+}
+
+export const DEFAULT_TEAM_FILE: TeamFile = {
+  team: DEFAULT_TEAM,
+  caps: { perRequestUsd: 1, perPersonDayUsd: 5, perWorkspaceDayUsd: 50 },
+  approvers: [],
+  commands: { recipe: "/recipe", draft: "/draft" },
+  model: DEFAULT_MODEL,
+  effort: "low",
+  prices: {},
+};
+
+const amount = z.preprocess(
+  (value) =>
+    typeof value === "string" && /^\s*\$?\d+(\.\d+)?\s*$/.test(value) ? Number(value.replace("$", "")) : value,
+  z.number("Must be a number of US dollars, like 5 or 2.50").nonnegative(),
+);
+const text = z.coerce.string().trim();
+const listOf = <T>(item: z.ZodType<T>) =>
+  z.preprocess((value) => (typeof value === "string" ? value.split(/[\s,]+/).filter(Boolean) : value), z.array(item));
+const command = text
+  .regex(/^\/?[a-z0-9_-]{1,31}$/, "Must be a slash command, like /recipe")
+  .transform((name) => name.replace(/^\/?/, "/"));
+const person = text
+  .transform((id) => id.replace(/^<?@|(\|.*)?>$/g, ""))
+  .pipe(
+    z.string().regex(/^[UW][A-Z0-9]{2,}$/, "Must be a Slack member id, like U012ABCDEF (profile, ⋮, Copy member ID)"),
+  );
+const repo = text.regex(/^[\w.-]+\/[\w.-]+$/, "Must be owner/name, like acme/api");
+
+const schema = z
+  .strictObject({
+    projects: z.record(z.string(), z.strictObject({ description: text.default(""), repos: listOf(repo) })),
+    tools: z.record(
+      z.string(),
+      z.strictObject({ description: text.default(""), access: text.toLowerCase().pipe(z.enum(["read", "write"])) }),
+    ),
+    drafting: z.strictObject({ perRequestUsd: amount, perPersonDayUsd: amount, perWorkspaceDayUsd: amount }).partial(),
+    runs: z.strictObject({ defaultUsd: amount, maxUsd: amount }).partial(),
+    model: text,
+    effort: text.toLowerCase().pipe(z.enum(["low", "medium", "high"])),
+    prices: z.record(z.string(), priceSchema),
+    approvers: listOf(person),
+    commands: z.strictObject({ recipe: command, draft: command }).partial(),
+    patternsDir: text,
+  })
+  .partial();
+
+/** People write `Use when: …` and `posts to #ops` unquoted and mean the whole line, which YAML refuses or cuts. */
+const quoteDescriptions = (source: string): string =>
+  source.replace(/^( +description: +)([^\s"'|>#].*)$/gm, (line, key: string, value: string) =>
+    /: | #\S/.test(value) && !/[,}]\s*$/.test(value)
+      ? key + JSON.stringify(value.replace(/ # .*/, "").trimEnd())
+      : line,
+  );
+
+/** Reads `recipebot.yml`. Its faults come together in one `Fault`, each with its line. */
+export function readTeamFile(path: string): TeamFile {
+  const lines = new LineCounter();
+  const document = parseDocument(quoteDescriptions(readText(path).replace(/\r\n?/g, "\n")), {
+    lineCounter: lines,
+    prettyErrors: false,
+    merge: true,
+  });
+  const at = (offset = 0) => `${path}, line ${lines.linePos(offset).line}`;
+  const fault = (...faults: string[]) => new Fault("TEAM_FILE_INVALID", faults.join("\n"));
+  const [syntax] = document.errors;
+  if (syntax) throw fault(`${at(syntax.pos[0])}: ${syntax.message}.`);
+
+  let data: unknown;
+  try {
+    // A key with nothing after it is a key left out.
+    data = document.toJS({ reviver: (_, value) => value ?? undefined });
+  } catch (error) {
+    throw fault(`${path}: ${messageOf(error)}.`);
+  }
+  const { data: file, error } = schema.safeParse(data ?? {});
+  if (!file) {
+    const describe = (issue: z.core.$ZodIssue) => {
+      const keys = [...issue.path, ...(issue.code === "unrecognized_keys" ? issue.keys.slice(0, 1) : [])];
+      const node = [keys, keys.slice(0, -1)].map((where) => document.getIn(where, true)).find(isNode);
+      return `${at(node?.range?.[0])}: ${[issue.path.join("."), issue.message].filter(Boolean).join(": ")}.`;
+    };
+    throw fault(...error.issues.map(describe));
+  }
+
+  const usual = DEFAULT_TEAM_FILE;
+  const { projects = {}, tools, runs, drafting, commands, patternsDir, ...rest } = file;
+  const result = {
+    ...usual,
+    ...rest,
+    team: { projects, tools: { ...usual.team.tools, ...tools }, runs: { ...usual.team.runs, ...runs } },
+    caps: { ...usual.caps, ...drafting },
+    commands: { ...usual.commands, ...commands },
+    patternsDir: patternsDir && resolve(dirname(path), patternsDir),
+  };
+  if (result.commands.recipe === result.commands.draft) throw fault(`${path}: the two commands need different names.`);
+  const { defaultUsd, maxUsd } = result.team.runs;
+  if (runs?.defaultUsd === undefined) result.team.runs.defaultUsd = Math.min(defaultUsd, maxUsd);
+  else if (defaultUsd > maxUsd)
+    throw fault(`${path}: runs.defaultUsd (${defaultUsd}) is over runs.maxUsd (${maxUsd}). Lower it.`);
+  priceOf(result.model, result.prices);
+  return result;
+}
