@@ -56,4 +56,4 @@ function afterComments(text: string): number {
 
 export const linesOf = (text: string): string[] => text.split(text.includes("\r") ? /\r\n?|\n/ : "\n");
 
-export const lineAt = (text: string, index: number): number => linesOf(text.slice(0, index)).length;
+const lineAt = (text: string, index: number): number => linesOf(text.slice(0, index)).length;
