@@ -216,7 +216,7 @@ export const viewSchema = z.discriminatedUnion("type", [
 
 export type Block = z.infer<typeof blockSchema>;
 export type ViewDefinition = z.infer<typeof viewSchema>;
-export type InputElement = z.infer<typeof inputElement>;
+type InputElement = z.infer<typeof inputElement>;
 export type Element = z.infer<typeof control> | InputElement;
 export type Option = z.infer<typeof choiceOption> & { url?: string };
 export type Inline = z.infer<typeof inline>;

@@ -16,7 +16,7 @@ import { type Message, newId, Workspace } from "./workspace.ts";
 export * from "./cast.ts";
 export { Unacknowledged } from "./delivery.ts";
 export { textOf } from "./text.ts";
-export type { Message, View } from "./workspace.ts";
+export type { Message } from "./workspace.ts";
 
 interface Options {
   /** Answer 429 at Slack's rates. */

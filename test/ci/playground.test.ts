@@ -86,6 +86,7 @@ it("does the whole job with no key, and keeps the recipe over a restart", async 
   await dialog.locator("[type=submit]").click();
 
   const card = page.locator("main article").filter({ hasText: "docs-check", hasNotText: "Only visible to you" });
+  await shows(/^2\.$/, card);
   await press("More options", card);
   await page.getByRole("menuitem", { name: "Edit by hand" }).click();
   await dialog.getByLabel("Title", { exact: true }).fill("Friday docs check");

@@ -19,14 +19,7 @@ type Props = {
 export function Conversation({ channel, thread, posts, placeholder, suggestions }: Props) {
   const { act } = useSession();
   const [text, setText] = useState("");
-  const list = useRef<HTMLDivElement>(null);
   const box = useRef<HTMLTextAreaElement>(null);
-
-  // A new message, or a new page of the last one, is read from its top.
-  const newest = JSON.stringify(posts.at(-1)?.root);
-  useLayoutEffect(() => {
-    if (newest) list.current?.lastElementChild?.scrollIntoView({ block: "start" });
-  }, [newest]);
 
   async function send(line: string) {
     if (!line.trim()) return;
@@ -42,12 +35,12 @@ export function Conversation({ channel, thread, posts, placeholder, suggestions 
 
   return (
     <>
-      <div className="scroll posts" ref={list}>
+      <div className="scroll posts">
         {posts.length === 0 && (
           <p className="quiet">This is Recipebot in a stand-in for Slack. Pick a suggestion, or type a command.</p>
         )}
-        {posts.map(({ root, replies }) => (
-          <Post key={root.ts} message={root} replies={replies} />
+        {posts.map(({ root, replies }, index) => (
+          <Post key={root.ts} message={root} replies={replies} isLast={index === posts.length - 1} />
         ))}
       </div>
       <div className="suggestions">
@@ -78,9 +71,17 @@ export function Conversation({ channel, thread, posts, placeholder, suggestions 
   );
 }
 
-function Post({ message, replies }: { message: Message; replies?: Message[] }) {
+function Post({ message, replies, isLast }: { message: Message; replies?: Message[]; isLast: boolean }) {
   const { screen, act } = useSession();
   const { ts, user, channel, visibleTo } = message;
+  const article = useRef<HTMLElement>(null);
+
+  // A new message, or a new page of a private one, is read from its top.
+  const followed = (isLast || visibleTo) && JSON.stringify([message, replies?.length]);
+  useLayoutEffect(() => {
+    if (followed) article.current?.scrollIntoView();
+  }, [followed]);
+
   const threadLink = `#${channel}/${ts}`;
   const count = replies?.filter((reply) => !reply.visibleTo).length;
   const items = [
@@ -88,7 +89,7 @@ function Post({ message, replies }: { message: Message; replies?: Message[] }) {
     ...screen.shortcuts.map((name) => ({ label: name, pick: () => act({ kind: "shortcut", ts, name }) })),
   ];
   return (
-    <article className={visibleTo && "ephemeral"}>
+    <article ref={article} className={visibleTo && "ephemeral"}>
       {visibleTo && <div className="quiet only">Only visible to you</div>}
       <div className={`avatar ${nameOf(user)}`}>{nameOf(user)[0]}</div>
       <div className="grow">

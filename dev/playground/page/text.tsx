@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
 import { Message as Drawn } from "slack-blocks-to-jsx";
-import type { Block, TextObject } from "../../loopback/block-schema.ts";
+import type { Block, RichPart, TextObject } from "../../loopback/block-schema.ts";
 import { channels } from "../../loopback/cast.ts";
 import { formatDate } from "./dates.ts";
 import { richParts } from "./mrkdwn.ts";
@@ -26,7 +26,9 @@ export function Rich({ block }: { block: Extract<Block, { type: "rich_text" | "t
   const { tz } = useSession().screen.person;
   return (
     <Drawn
-      blocks={[block.type === "table" ? { ...block, rows: block.rows.map((row) => row.map(literal)) } : block]}
+      blocks={[
+        block.type === "table" ? { ...block, rows: block.rows.map((row) => row.map(literal)) } : listsApart(block),
+      ]}
       name=""
       logo=""
       theme="light"
@@ -42,10 +44,20 @@ export function Rich({ block }: { block: Extract<Block, { type: "rich_text" | "t
   );
 }
 
+type RichText = Extract<Block, { type: "rich_text" }>;
 type Cell = Extract<Block, { type: "table" }>["rows"][number][number];
 
+/** The library adds the items of the lists just before to a list's own `offset`. An empty section stops that. */
+function listsApart(block: RichText): RichText {
+  const gap: RichPart = { type: "rich_text_section", elements: [] };
+  return {
+    ...block,
+    elements: block.elements.flatMap((part): RichPart[] => (part.type === "rich_text_list" ? [gap, part] : [part])),
+  };
+}
+
 /** The library would read a raw cell as Markdown. */
-function literal(cell: Cell): Extract<Block, { type: "rich_text" }> {
+function literal(cell: Cell): RichText {
   if (cell.type === "rich_text") return cell;
   return {
     type: "rich_text",

@@ -117,7 +117,7 @@ function Modal() {
           act({ kind: "submit", entries: entriesOf(event.currentTarget) });
         }}
       >
-        <div className="scroll">
+        <div className="scroll" key={modal.submit ? "form" : modal.hash}>
           <Blocks blocks={modal.blocks} target={modal.id} errors={modal.errors} />
         </div>
         <footer>
