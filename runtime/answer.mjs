@@ -28,7 +28,7 @@ export function collect(/** @type {ModelTask} */ task) {
   own.items = items;
   own.result = (items?.map((item) => `- ${item}`).join("\n") ?? result).trim();
   summarise(own.result);
-  recordEdits();
+  if (own.tree || task.pushes) recordEdits();
   if (task.kind === "agent") {
     if (!own.result && !items) own.empty = "It returned nothing.";
     return;

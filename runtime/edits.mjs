@@ -2,12 +2,14 @@
 import { execFileSync } from "node:child_process";
 import { env, jobId, lane, notes, own, plan, summarise } from "./state.mjs";
 
+// No other job, lane or attempt uses this name.
+export const BRANCH = `recipebot/${plan.name}/${[env("GITHUB_RUN_ID"), own.attempt, jobId, lane].filter(Boolean).join("-")}`;
+
 /** @type {(args: string[], input?: Buffer) => Buffer} */
 export const git = (args, input) => execFileSync("git", args, { input, stdio: "pipe", maxBuffer: 2 ** 28 });
 
 function snapshot() {
-  // On a pull request, the action parks that request's own Claude settings in .claude-pr.
-  git(["add", "--all", "--", ".", ":!.claude-pr"]);
+  git(["add", "--all"]);
   return git(["write-tree"]).toString().trim();
 }
 
@@ -27,22 +29,26 @@ export function watchEdits() {
 
 export function recordEdits() {
   if (own.tree) own.patch = git(["diff", "--binary", own.tree, snapshot()]).toString("base64");
+  own.pushed = git(["for-each-ref", `refs/remotes/origin/${BRANCH}`]).length > 0;
 }
 
-/** A branch that no other job, lane or attempt uses. */
 export function startBranch() {
-  const name = [env("GITHUB_RUN_ID"), own.attempt, jobId, lane].filter(Boolean).join("-");
-  git(["switch", "--create", `recipebot/${plan.name}/${name}`]);
-  return `recipebot/${plan.name}/${name}`;
+  git(["switch", "--create", BRANCH]);
 }
 
 /** Edits that no step publishes would go with the runner. */
 export function keepEdits() {
+  const unpublished = notes.some(
+    (note, index) =>
+      note.patch &&
+      !notes.slice(index).some((later) => later.pushed && (!later.lane || !note.lane || later.lane === note.lane)),
+  );
+  if (!unpublished) return;
   applyEdits();
   if (git(["diff", "--cached", "--name-only"]).length === 0) return;
-  const branch = startBranch();
+  startBranch();
   const author = ["user.name=github-actions[bot]", "user.email=41898282+github-actions[bot]@users.noreply.github.com"];
   git([...author.flatMap((setting) => ["-c", setting]), "commit", "--message", `Apply the edits of ${plan.name}`]);
   git(["push", "origin", "HEAD"]);
-  summarise(`The edited files are on the branch \`${branch}\`.`);
+  summarise(`The edited files are on the branch \`${BRANCH}\`.`);
 }

@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
-import { applyEdits, startBranch, watchEdits } from "./edits.mjs";
+import { applyEdits, BRANCH, startBranch, watchEdits } from "./edits.mjs";
 import { expand, resultOf, theItem } from "./references.mjs";
 import { env, here, lane, laneItems, notes, output, plan, taskOf, theRun } from "./state.mjs";
 
@@ -38,6 +38,7 @@ function earlierResults(/** @type {ModelTask} */ { scope, list }, /** @type {str
 function background(task, template) {
   const { values, event } = theRun();
   const critique = task.sentBackBy && notes.findLast((note) => note.job === task.sentBackBy)?.result;
+  const attempt = critique && resultOf(task.step);
   const inputs = task.kind === "agent" || task.scope.caller ? [] : plan.inputs.filter(({ name }) => name !== "_user");
   return [
     `Today is ${values["run.date"]} (${plan.timezone}). This runs in the repository ${env("GITHUB_REPOSITORY")}.`,
@@ -46,7 +47,7 @@ function background(task, template) {
     event && `The event that started the run: ${quote("event", JSON.stringify(event, null, 1))}`,
     lane && `This lane's item: ${quote("item", theItem().text)}`,
     ...(task.kind === "agent" ? [] : earlierResults(task, template)),
-    critique && `Your last attempt: ${quote("attempt", resultOf(task.step))}`,
+    attempt && `Your last attempt: ${quote("attempt", attempt)}`,
     critique && `A check sent it back. Put this right: ${quote("critique", critique)}`,
   ];
 }
@@ -58,7 +59,7 @@ const rules = (task) => [
   task.tools.some((tool) => tool.startsWith("github.")) &&
     "Reach GitHub with the `gh` command, one plain command a call.",
   task.pushes &&
-    "You are on a new branch that holds the run's edits. To publish them: `git add`, `git commit`, exactly `git push origin HEAD`, then `gh pr create --head` with that branch.",
+    `You are on the new branch ${BRANCH}, with the run's edits. To publish them: "git add", "git commit", exactly "git push origin HEAD", then "gh pr create --head ${BRANCH}".`,
   task.kind === "agent" &&
     (task.yieldsList
       ? "Put one self-contained entry for each thing in `items`, and none if there are none."

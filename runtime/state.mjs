@@ -22,6 +22,7 @@ import { fileURLToPath } from "node:url";
  * @property {boolean} [posted]
  * @property {string} [tree] The files as they were before the job edited them.
  * @property {string} [patch] Its edits, in base64.
+ * @property {boolean} [pushed] Whether it published the edits so far.
  * @property {string} [empty] Why it had nothing to show.
  * @property {string} [failure]
  * @property {number} [usd]

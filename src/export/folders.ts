@@ -15,8 +15,11 @@ const quoted = (text: string): string =>
     (found) => `\\u${found.charCodeAt(0).toString(16).padStart(4, "0")}`,
   );
 
-const page = (frontmatter: string[], recipe: Recipe, { team }: ExportContext): string =>
-  ["---", `name: ${quoted(recipe.name)}`, ...frontmatter, "---", "", renderPlaybook(recipe, team)].join("\n");
+function page(frontmatter: string[], recipe: Recipe, { team }: ExportContext): string {
+  // Readers take a file with a zero byte for a binary one.
+  const body = renderPlaybook(recipe, team).replaceAll("\0", "");
+  return ["---", `name: ${quoted(recipe.name)}`, ...frontmatter, "---", "", body].join("\n");
+}
 
 function calledRecipes(recipe: Recipe): string[] {
   const names = new Set(allSteps(recipe).flatMap(({ step }) => (step.kind === "recipe" ? [step.recipe] : [])));

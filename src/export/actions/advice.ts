@@ -1,8 +1,9 @@
+import { quoted } from "../../recipe/words.ts";
 import type { Bundle } from "../bundle.ts";
 import { READ_TOKEN, STEP_MINUTES, WRITE_TOKEN } from "./jobs.ts";
 import type { Plan } from "./plan.ts";
 import { type Program, posts, usesTool } from "./program.ts";
-import { leavesEdits } from "./workflow.ts";
+import { eventOf } from "./triggers.ts";
 
 const REPOSITORY = /(?<![\w./-])[a-z\d][\w-]+\/[a-z\d][\w-]+(?![\w/-]|\.\w)|github\.com\//;
 
@@ -51,9 +52,7 @@ export function notesFor(program: Program, plan: Plan, secrets: Bundle["secrets"
     start.kind === "manual" && "Start it from the repository's Actions tab, with Run workflow.",
     start.kind === "schedule" && "Try it from the Actions tab, with Run workflow. GitHub can start a schedule late.",
     start.kind === "event" && "It ignores forks, and events from people without write access.",
-    start.kind === "event" &&
-      start.on === "github.check_failed" &&
-      "It sees failed Actions workflows, not other CI services.",
+    eventOf(start)?.note,
     program.tasks.some(posts) && "Invite the Slack app to each channel that it posts in.",
     plan.reportTo &&
       `A failed or empty run is reported to ${plan.reportTo}, or to the secret \`RECIPEBOT_REPORT_TO\` if set.`,
@@ -63,9 +62,10 @@ export function notesFor(program: Program, plan: Plan, secrets: Bundle["secrets"
       (task) =>
         task.kind === "list" &&
         !("items" in task.over) &&
-        `“${task.title}” has room for ${task.maxLanes} items. With more, the run stops and says so.`,
+        `${quoted(task.title)} has room for ${task.maxLanes} items. With more, the run stops and says so.`,
     ),
-    leavesEdits(program) && `Edited files are pushed to a new branch under \`recipebot/${plan.name}/\`.`,
+    usesTool(program.tasks, "files.write") &&
+      `Edits that no step publishes are pushed to a new branch under \`recipebot/${plan.name}/\`.`,
     program.tasks.some((task) => "pushes" in task && task.pushes) &&
       "To open pull requests, allow that in the repository's Settings, under Actions.",
     !plan.minutes && program.prompts.size > 0 && `It has no time limit, so each step gets ${STEP_MINUTES} minutes.`,

@@ -13,7 +13,7 @@ export interface Cap {
 const WEIGHT = { agent: 3, gate: 3, condition: 1 };
 /** Below this many cents for each unit of weight, a call would run out before it has read its task. */
 const MIN_CENTS = 4;
-/** What an `each` is given money for when only the run can tell how many items there are. */
+/** What an `each` is weighed as, money allowing, when only the run can tell how many items there are. */
 const LIKELY_LANES = 10;
 const MAX_MATRIX = 256;
 /** A job can list 1,000 artifacts, and each job of each lane leaves one. */
@@ -24,13 +24,17 @@ const isModel = (task: Task): task is ModelTask => "prompt" in task;
 /** Gives every call a fixed share, as if every retry happened, so that the shares cannot add up to more than a cap. */
 export function shareBudget(caps: Cap[], lanes: LanesJob[], refuse: Refuse): void {
   const counts = new Map(lanes.map(({ list, count }) => [list, count]));
-  const weigh = (task: ModelTask) => WEIGHT[task.kind] * (task.list ? (counts.get(task.list) ?? LIKELY_LANES) : 1);
+  const weigh = (task: ModelTask, likely: number) =>
+    WEIGHT[task.kind] * (task.list ? (counts.get(task.list) ?? likely) : 1);
   for (const { path, usd, tasks } of caps) {
     const calls = tasks.filter(isModel);
-    const total = calls.reduce((sum, task) => sum + weigh(task), 0);
+    const total = (likely: number) => calls.reduce((sum, task) => sum + weigh(task, likely), 0);
     const cents = Math.floor(Number((usd * 100).toFixed(6)));
-    if (cents < total * MIN_CENTS) refuse(path, (no) => no.budget(dollars(Math.ceil((total * MIN_CENTS) / 100))));
-    for (const task of calls) task.cents = Math.min(task.cents, Math.floor((cents * weigh(task)) / (total || 1)));
+    let likely = LIKELY_LANES;
+    while (likely > 0 && cents < total(likely) * MIN_CENTS) likely--;
+    if (likely === 0) refuse(path, (no) => no.budget(dollars(Math.ceil((total(LIKELY_LANES) * MIN_CENTS) / 100))));
+    for (const task of calls)
+      task.cents = Math.min(task.cents, Math.floor((cents * weigh(task, likely)) / total(likely)));
   }
 }
 

@@ -1,4 +1,5 @@
 import { readdirSync, readFileSync } from "node:fs";
+import { referencesIn } from "../../recipe/references.ts";
 import { type Bundle, type ExportContext, toJson } from "../bundle.ts";
 import { notesFor, secretsFor } from "./advice.ts";
 import { folderOf, READ_TOKEN, WRITE_TOKEN } from "./jobs.ts";
@@ -31,7 +32,7 @@ function planOf({ recipe, repos, tasks, references }: Program): Plan {
     inputs: references.has("run.user") ? [...inputs, { name: USER_INPUT }] : inputs,
     needsPrevious: references.has("run.previous"),
     homes: repos.length > 0 && (start.kind === "event" || tasks.some(needsFiles)) ? repos : undefined,
-    reportTo: recipients.find((to) => !to.includes("{{")),
+    reportTo: recipients.find((to) => referencesIn(to).length === 0),
     tasks,
   };
 }

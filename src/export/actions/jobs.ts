@@ -69,7 +69,8 @@ function modelSteps(task: ModelTask, { recipe }: Program, lane?: Lane): object[]
   const lanes = lane ? lane.each.count : 1;
   const usd = lanes ? String(Math.floor(task.cents / lanes) / 100) : expression("steps.prepare.outputs.usd");
   const token = task.tools.includes("github.write") ? WRITE_TOKEN : task.tools.includes("github.read") && READ_TOKEN;
-  const byInsiders = recipe.start.kind !== "event" || recipe.start.on === "github.check_failed";
+  const mayBeBot =
+    recipe.start.kind === "event" ? recipe.start.on === "github.check_failed" : recipe.start.kind === "schedule";
   const steps = [
     { id: "prepare", name: "Write the prompt", run: script("prepare", task.id) },
     {
@@ -79,8 +80,8 @@ function modelSteps(task: ModelTask, { recipe }: Program, lane?: Lane): object[]
       with: {
         anthropic_api_key: secret("ANTHROPIC_API_KEY"),
         github_token: expression(token ? `secrets.${token} || github.token` : "github.token"),
-        // A schedule runs as whoever last merged it, which may be a bot. No outsider can cause these events.
-        allowed_bots: byInsiders ? "*" : undefined,
+        // A schedule or a check runs as whoever merged or pushed, which may be a bot, but never an outsider.
+        allowed_bots: mayBeBot ? "*" : undefined,
         prompt: `Read ${HOME}/task/task.md to its end. It is my request: do what it says.`,
         claude_args: claudeArgs(task, usd, `${HOME}/task`),
       },

@@ -61,7 +61,7 @@ export interface ListTask extends Job {
   maxLanes: number;
 }
 
-export interface NotifyTask extends Job, Message {
+interface NotifyTask extends Job, Message {
   kind: "notify";
 }
 

@@ -100,7 +100,7 @@ const REFUSALS = {
   budget: (usd: string): Words => [
     "BUDGET",
     "Split over every step, lane and retry, the budget leaves too little for each.",
-    `Raise it to ${usd} or more.`,
+    `Raise it to ${usd}, or use fewer items or retries.`,
   ],
   broken: (what: string): Words => ["INVALID", `${what} has an error.`, "Fix the recipe's errors first."],
 };

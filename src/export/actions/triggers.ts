@@ -12,6 +12,8 @@ interface Trigger {
   guard: string;
   /** The commit that the event is about. */
   commit?: string;
+  /** What the person who exports must know of it. */
+  note?: string;
 }
 
 const oneOf = (values: string[], field: string) => `contains(fromJSON('${JSON.stringify(values)}'), ${field})`;
@@ -25,6 +27,7 @@ const pullRequest = (type: string): Trigger => ({
   on: { pull_request_target: { types: [type] } },
   guard: `github.event.pull_request.head.repo.full_name == github.repository && ${insider("pull_request")}`,
   commit: "github.event.pull_request.head.sha",
+  note: "In a public repository, allow `pull_request_target` in Settings, under Actions, Policies.",
 });
 
 const EVENTS = new Map<string, Trigger>([
@@ -45,6 +48,7 @@ const EVENTS = new Map<string, Trigger>([
         ),
       ].join(" && "),
       commit: "github.event.workflow_run.head_sha",
+      note: "It sees failed Actions workflows, not the checks of other CI services.",
     },
   ],
 ]);

@@ -139,7 +139,7 @@ export function unroll(recipe: Recipe, { team, catalog }: ExportContext, refuse:
     const maxParallel = limits.length > 0 ? Math.min(...limits) : undefined;
     const lanes: LanesJob = { id: newId(`${list}-lanes`), title, list, count, maxParallel, jobs: [] };
     chain(step.steps, [], { ...at, lanes, foreign: trusted ? at.foreign : new Set([...at.foreign, "item"]) });
-    if (lanes.jobs.length === 0) refuse(pathOf(step, at), (no) => no.broken(quoted(title)));
+    if (step.steps.length === 0) refuse(pathOf(step, at), (no) => no.broken(quoted(title)));
     jobs.push(lanes);
     return [{ job: lanes.id }, { job: list, output: ["lanes", "[]"] }];
   }

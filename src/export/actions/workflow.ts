@@ -6,12 +6,6 @@ import { triggerOf } from "./triggers.ts";
 
 const SMALL = { "runs-on": "ubuntu-latest", "timeout-minutes": 10 };
 
-/** Whether the run's last edits come after every step that could publish them. */
-export function leavesEdits({ tasks }: Program): boolean {
-  const last = tasks.findLastIndex((task) => usesTool([task], "files.write"));
-  return last >= 0 && !usesTool(tasks.slice(last), "github.write");
-}
-
 function startJob(program: Program, guard: string, required: string[]): object {
   // Checked first, so that no money goes on a run that cannot deliver.
   const has = required.map((name) => [`HAS_${name}`, expression(`secrets.${name} != ''`)]);
@@ -34,7 +28,7 @@ const keepEditsJob = (program: Program): object => ({
   steps: [
     ...setUp(program, { files: true, pushes: true }),
     download(),
-    { run: script(KEEP_EDITS) },
+    { name: "Push what no step has published", run: script(KEEP_EDITS) },
     upload(KEEP_EDITS),
   ],
 });
@@ -51,7 +45,11 @@ function reportJob(program: Program, needs: string[]): object {
     if: expression(`always() && needs.${START}.result != 'skipped' && needs.${START}.outputs.next != 'stop'`),
     ...SMALL,
     permissions: { contents: "read" },
-    steps: [...setUp(program), { ...download(), "continue-on-error": true }, { env, run: script(REPORT) }],
+    steps: [
+      ...setUp(program),
+      { ...download(), "continue-on-error": true },
+      { name: "Report", env, run: script(REPORT) },
+    ],
   };
 }
 
@@ -93,7 +91,7 @@ export function workflowFiles(program: Program, required: string[], version?: nu
     [START, startJob(program, guard, required)],
     ...program.jobs.map((job) => ("task" in job ? entry(job) : matrix(job))),
   ]);
-  if (leavesEdits(program)) jobs.set(KEEP_EDITS, keepEditsJob(program));
+  if (usesTool(program.tasks, "files.write")) jobs.set(KEEP_EDITS, keepEditsJob(program));
   jobs.set(REPORT, reportJob(program, [...jobs.keys()]));
   const concurrency = start.kind === "schedule" ? { group: `recipebot-${name}` } : undefined;
   const main = { name: label(title), on, permissions: {}, concurrency, jobs: Object.fromEntries(jobs) };

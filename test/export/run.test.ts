@@ -1,0 +1,242 @@
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { describe, expect, it } from "vitest";
+import { ada, ben } from "../../dev/loopback/slack.ts";
+import { ciDigest } from "../support/recipes.ts";
+import { runOnGitHub } from "./github.ts";
+import { agent, at, call, contextWith, each, gate, notify, recipeOf } from "./support.ts";
+
+const digest = { ...ciDigest, steps: ciDigest.steps.with(2, { ...ciDigest.steps[2], to: ada.id }) };
+const spent = ({ calls }) => calls.reduce((sum, { usd }) => sum + usd, 0);
+const unquoted = (prompt) => prompt.replace(/<\/?data-[^>]*>/g, "");
+
+describe("the Monday digest", () => {
+  it("checks each repository, merges what they found, and sends it", async () => {
+    const run = await runOnGitHub(digest, {
+      github: { event_name: "schedule" },
+      secrets: { RECIPEBOT_GITHUB_READ_TOKEN: "reader" },
+      model: ({ job, lane }) => ({ result: lane ? `failure ${lane}` : `${job} text`, yes: true }),
+    });
+    const [first, second, merge, when] = run.calls;
+    expect(first.prompt).toContain("List CI failures in acme/api in the last 7 days.");
+    expect(second.prompt).toContain("List CI failures in acme/web in the last 7 days.");
+    expect(unquoted(merge.prompt)).toContain("Merge acme/api:\nfailure 1\n\nacme/web:\nfailure 2.");
+    expect(when.prompt).toMatch(/there is at least one failure[\s\S]*failure 2[\s\S]*digest text/);
+    expect(run.calls.map(({ inputs }) => inputs.github_token)).toEqual([
+      "reader",
+      "reader",
+      "workflow-token",
+      "workflow-token",
+    ]);
+    expect(run.posts).toMatchObject([{ channel: ada.id, text: "digest text" }]);
+    expect([run.failed, spent(run), first.minutes]).toEqual([[], 5, 30]);
+  });
+
+  it("says nothing in a week with no failures", async () => {
+    const run = await runOnGitHub(digest, { model: () => ({ result: "None", yes: false }) });
+    expect([run.failed, run.posts]).toEqual([[], []]);
+  });
+
+  it("does nothing when started on another branch", async () => {
+    expect((await runOnGitHub(digest, { github: { ref: "refs/heads/try" } })).ran).toEqual([]);
+  });
+});
+
+describe("steps", () => {
+  it("goes on after a skipped step, whose result is empty", async () => {
+    const steps = [agent("a"), agent("b", "B", { when: "needed" }), notify("[{{steps.a}}][{{steps.b}}]")];
+    const run = await runOnGitHub(recipeOf(steps), { model: () => ({ result: "A", yes: false }) });
+    expect(run.texts).toEqual(["[A][]"]);
+  });
+
+  it("fills in typed inputs, defaults, the user and the previous run, and leaves other braces alone", async () => {
+    const inputs = [
+      { name: "Topic", description: "What" },
+      { name: "since", description: "When", default: "{{run.previous}}" },
+    ];
+    const message = `{{ inputs.Topic }} since {{inputs.since}} for <@{{run.user}}>, $\{{ item }}`;
+    const run = await runOnGitHub(recipeOf([notify(message, { to: "{{run.user}}" })], { inputs }), {
+      event: { inputs: { Topic: "$(id) {{run.date}}", since: "", _user: ben.id } },
+      secrets: { RECIPEBOT_REPORT_TO: "C0GENERAL1" },
+      runs: [{ run_started_at: "2027-01-04T08:00:00Z" }],
+    });
+    const text = `$(id) {{run.date}} since 2027-01-04T08:00:00Z for <@${ben.id}>, $\{{ item }}`;
+    expect(run.posts).toMatchObject([{ channel: ben.id, text }]);
+  });
+
+  it("runs a saved recipe with its own steps and inputs, under its own budget", async () => {
+    const inputs = ["text", "tone"].map((name) => ({ name, description: name, default: "dry" }));
+    const polish = recipeOf([agent("a", "Polish {{inputs.text}}, {{inputs.tone}}."), gate("ok")], {
+      name: "polish",
+      inputs,
+      budget: { costUsd: 1 },
+    });
+    const steps = [
+      agent("a"),
+      call("sub", "polish", { inputs: { text: "{{steps.a}}" } }),
+      notify("{{steps.a}}, {{steps.sub}}"),
+    ];
+    const run = await runOnGitHub(recipeOf(steps), { context: contextWith(polish) });
+    expect(unquoted(run.calls[1].prompt)).toContain("Polish a done, dry.");
+    expect(run.calls.map(({ usd }) => usd)).toEqual([1.66, 0.5, 0.5]);
+    expect(run.texts).toEqual(["a done, sub-a done"]);
+  });
+});
+
+describe("a gate", () => {
+  const onFail = { to: ada.id, message: "Gave up on {{steps.write}}: {{steps.check}}" };
+  const recipe = recipeOf([
+    agent("write"),
+    gate("check", { retry: { step: "write", times: 2 }, onFail }),
+    notify("{{steps.write}}"),
+  ]);
+  const passing = (good) => ({ model: ({ job }) => ({ result: `by ${job}`, yes: job === good }) });
+
+  it("lets good work through with no retry", async () => {
+    const run = await runOnGitHub(recipe, passing("check"));
+    expect([run.calls.length, run.texts]).toEqual([2, ["by write"]]);
+  });
+
+  it("sends the work back with its critique, and delivers the version that passed", async () => {
+    const run = await runOnGitHub(recipe, passing("check-2"));
+    expect(unquoted(run.calls[2].prompt)).toMatch(/last attempt: by write\n[\s\S]*Put this right: by check\n/);
+    expect([run.calls.length, run.texts]).toEqual([4, ["by write-2"]]);
+  });
+
+  it("stops the run after the last retry, within budget, and tells only whom the recipe names", async () => {
+    const run = await runOnGitHub(recipe, passing("none"));
+    expect(run.posts).toMatchObject([{ channel: ada.id, text: "Gave up on by write-3: by check-3" }]);
+    expect(run.failed).toEqual(["check-3"]);
+    expect(spent(run)).toBeCloseTo(4.98);
+  });
+});
+
+describe("lanes", () => {
+  const found = (...more) =>
+    recipeOf([agent("find"), each("all", { step: "find" }, [agent("work", "Do {{item}}")]), ...more]);
+  const finding = (items) => ({ model: ({ lane }) => ({ items, result: `r${lane}`, yes: false }) });
+
+  it("keep their own retries, conditions and results", async () => {
+    const lane = [
+      agent("draft", "Draft {{item}} from {{steps.first}}"),
+      gate("check", { retry: { step: "draft", times: 1 } }),
+      notify("{{item}}: {{steps.draft}}", { when: "it matters" }),
+    ];
+    const inputs = [{ name: "names", description: "Names", default: "x, y" }];
+    const run = await runOnGitHub(recipeOf([agent("first"), each("all", { input: "names" }, lane)], { inputs }), {
+      model: ({ job, lane }) => ({ result: `${job}/${lane}`, yes: !(job === "check" && lane === 1) }),
+    });
+    expect(run.texts).toEqual(["x: draft-2/1", "y: draft/2"]);
+    expect(unquoted(run.calls.at(-3).prompt)).toContain("Draft y from first/undefined");
+    expect(run.calls.at(-1).prompt).not.toMatch(/(?:draft|check)[\w-]*\/1/);
+  });
+
+  it("stop the run when one fails its gate, and the report names the item", async () => {
+    const steps = [each("all", { items: ["x", "y"] }, [agent("work"), gate("check")]), notify("{{steps.all}}")];
+    const run = await runOnGitHub(recipeOf(steps), { model: ({ lane }) => ({ result: "Wrong", yes: lane === 1 }) });
+    expect(run.texts).toEqual([expect.stringContaining("• check (y): The check did not pass: Wrong")]);
+  });
+
+  it("divide one share among however many a model found", async () => {
+    const run = await runOnGitHub(found(notify("{{steps.all}}")), finding(["a", "b", "c"]));
+    expect(run.calls.map(({ usd }) => usd)).toEqual([0.45, 1.51, 1.51, 1.51]);
+    expect(run.texts).toEqual(["a:\nr1\n\nb:\nr2\n\nc:\nr3"]);
+  });
+
+  it("do not start when there are more than the budget has room for", async () => {
+    const run = await runOnGitHub(found(notify("{{steps.all}}")), finding(Array(300).fill("a")));
+    expect(run.calls).toHaveLength(1);
+    expect(run.texts).toEqual([expect.stringContaining("It has 300 items, and this run has room for 37.")]);
+  });
+
+  it("are passed over when the list is empty, and the empty run is reported", async () => {
+    const run = await runOnGitHub(found(notify("{{steps.all}}")), finding([]));
+    expect(run.failed).toEqual([]);
+    expect(run.texts).toEqual([expect.stringMatching(/had nothing to show[\s\S]*list was empty[\s\S]*was not sent/)]);
+  });
+
+  it("leave a run quiet when the recipe expects days with nothing", async () => {
+    const run = await runOnGitHub(found(notify("{{steps.all}}", { when: "there are some" })), finding([]));
+    expect([run.failed, run.texts]).toEqual([[], []]);
+  });
+});
+
+describe("Slack", () => {
+  const saying = (result, message, more = {}) =>
+    runOnGitHub(recipeOf([agent("a"), notify(message)]), { model: () => ({ result }), ...more });
+
+  it("pings those whom the recipe mentions, and nobody whom a model does", async () => {
+    const run = await saying(`!channel> <!everyone> <@${ben.id}>`, `<@${ada.id}> @here 1 < 2 <{{steps.a}}>`);
+    expect(run.pings).toEqual([ada.id, "here"]);
+    expect(run.texts).toEqual([
+      `<@${ada.id}> <!here> 1 &lt; 2 &lt;!channel&gt; &lt;!everyone&gt; &lt;@${ben.id}&gt;&gt;`,
+    ]);
+  });
+
+  it("gets all of a long message, the rest in its thread", async () => {
+    const result = `${"a line 🙂\n".repeat(600)}${"&".repeat(2000)}`;
+    const { posts, texts } = await saying(result, "{{steps.a}}");
+    expect(texts.map((text) => text.replaceAll("&amp;", "&")).join("")).toBe(result);
+    expect(posts.map((post) => "thread_ts" in post)).toEqual([false, true, true, true]);
+  });
+
+  it("is asked again after a rate limit", async () => {
+    const run = await saying("Hi", "{{steps.a}}", {
+      slack: (slack) => slack.fail("chat.postMessage", { status: 429, retryAfter: 0 }),
+    });
+    expect([run.failed, run.texts]).toEqual([[], ["Hi", "Hi"]]);
+  });
+
+  it("fails the run when it answers not ok", async () => {
+    const run = await runOnGitHub(recipeOf([notify("Hi", { to: "C0RANDOM01" })]), {
+      secrets: { RECIPEBOT_REPORT_TO: ada.id },
+    });
+    expect(run.failed).toEqual(["send"]);
+    expect(run.posts.at(-1)).toMatchObject({
+      channel: ada.id,
+      text: expect.stringContaining("(not_in_channel). Invite"),
+    });
+  });
+});
+
+describe("a failed run is reported", () => {
+  const recipe = recipeOf([agent("a"), agent("b"), notify("{{steps.a}}{{steps.b}}")], {
+    ...at("0 9 * * 1"),
+    budget: { minutes: 5 },
+  });
+
+  it.each([
+    [{ subtype: "error_max_budget_usd" }, "It used up its share of the budget."],
+    [{ subtype: "success", is_error: true, result: "Invalid API key" }, "Claude gave no answer: Invalid API key"],
+    [undefined, "Claude ran out of time or could not start."],
+    [{ result: "", problem: "No access\n::add-mask::x <!here>" }, "No access\n::add-mask::x &lt;!here&gt;"],
+  ])("when the model ends with %j", async (answer, why) => {
+    const run = await runOnGitHub(recipe, { model: () => answer });
+    expect(run.ran).toEqual(["start", "a", "report"]);
+    expect(run.texts).toEqual([expect.stringContaining(`*Trial* failed.\n• a: ${why}`)]);
+    expect(run.texts[0]).toContain("<https://github.test/acme/api/actions/runs/77|Open the run>");
+    expect(run.log).toMatch(/^::error::.*\n$/);
+  });
+
+  it("before anything is spent, when a secret is not set", async () => {
+    const run = await runOnGitHub(recipe, { secrets: { ANTHROPIC_API_KEY: "" } });
+    expect([run.calls, run.texts]).toEqual([[], [expect.stringContaining("Set ANTHROPIC_API_KEY in")]]);
+  });
+
+  it("when earlier steps have used the run's time", async () => {
+    function backdateStart({ cwd }) {
+      const root = join(cwd, "../..");
+      const path = join(
+        root,
+        readdirSync(root, { recursive: true }).find((file) => file.endsWith("out/start.0.json")),
+      );
+      writeFileSync(path, readFileSync(path, "utf8").replace(/"startedAt":\d+/, '"startedAt":1'));
+      return { result: "Slow" };
+    }
+    const run = await runOnGitHub(recipe, { model: backdateStart });
+    expect([run.calls.length, run.texts]).toEqual([
+      1,
+      [expect.stringContaining("b: The run's 5 minutes are used up.")],
+    ]);
+  });
+});
