@@ -1,0 +1,41 @@
+import { createHash } from "node:crypto";
+import { setTimeout as sleep } from "node:timers/promises";
+
+export interface Plan {
+  seed: number;
+  turns: number;
+  threads: number;
+  kills: number;
+  /** The share of calls to each service that meet a fault. */
+  faults: number;
+  /** When people stop asking and waiting, in epoch milliseconds. */
+  deadline: number;
+}
+
+export type Dice = ReturnType<typeof diceFor>;
+
+/** Each purpose has its own sequence, so that timing does not change what a seed chooses. */
+export function diceFor({ seed }: Plan, purpose: string) {
+  let throws = 0;
+  const next = () => createHash("sha256").update(`${seed} ${purpose} ${throws++}`).digest().readUInt32BE() / 2 ** 32;
+  return {
+    chance: (share: number) => next() < share,
+    pause: (mostMs: number) => sleep(next() * mostMs),
+    pick: <T>(items: readonly [T, ...T[]]): T => items[Math.floor(next() * items.length)] ?? items[0],
+  };
+}
+
+/** The first truthy value of `check`, or its last one at the deadline. */
+export async function waitFor<T>(check: () => T | Promise<T>, deadline: number): Promise<T> {
+  for (;;) {
+    const value = await check();
+    if (value || Date.now() > deadline) return value;
+    await sleep(100);
+  }
+}
+
+// Every request names its recipe and a wish of its own, which is how it is followed through the app.
+export const wording = (name: string, wish: string) => `For ${name}, also cover ${wish}`;
+export const nameIn = (text: string) => /report-\d+-\d+/.exec(text)?.[0];
+export const wishesIn = (text: string): string[] => text.match(/wish-\d+-\d+/g) ?? [];
+export const wishIn = (text: string) => wishesIn(text).at(-1);

@@ -1,0 +1,42 @@
+import { bills, CHECKS, chargedUsd, privateAnswers, repeats } from "./checks.ts";
+import type { Evidence } from "./evidence.ts";
+import { SPENDER } from "./faults.ts";
+
+const EXAMPLES = 3;
+
+const tally = (kinds: string[]) =>
+  [...new Set(kinds)]
+    .toSorted()
+    .map((kind) => `${kinds.filter((one) => one === kind).length} ${kind}`)
+    .join(", ") || "none";
+
+function figures(evidence: Evidence): string[] {
+  const { asked, threads, calls, kills, caps } = evidence;
+  const outcomes = threads.flatMap(({ turns }) =>
+    turns.map(({ outcome }) => (outcome?.kind === "failed" ? outcome.code : (outcome?.kind ?? "unanswered"))),
+  );
+  const takeovers = kills.flatMap(({ takeoversMs }) => takeoversMs);
+  const longest = (Math.max(0, ...takeovers) / 1000).toFixed(1);
+  const billed = (payer: string) => `$${(bills(evidence).get(payer)?.usd ?? 0).toFixed(2)}`;
+  const twice = privateAnswers(evidence).flatMap(({ repeated }) => repeated).length;
+  return [
+    `Acknowledged: ${asked.length} requests (${tally(asked.map(({ how }) => how))})`,
+    `Stored: ${outcomes.length} turns in ${threads.length} threads (${tally(outcomes)})`,
+    `Slack: ${evidence.slackCalls} calls, ${evidence.slackFaults} faults`,
+    `Model: ${calls.length} calls, ${calls.filter(({ fault }) => fault).length} faults`,
+    `Model calls repeated, by cause: ${tally(repeats(evidence).map(({ excuse }) => excuse ?? "unexplained"))}`,
+    `Kills: ${kills.length}, with ${takeovers.length} threads taken over, the slowest in ${longest} s`,
+    `Spend: ${billed("workspace")} billed, $${chargedUsd(evidence).toFixed(2)} in the ledger; the big spender ${billed(SPENDER)} of $${caps.perPersonDayUsd}`,
+    `Private notices shown twice: ${twice} (allowed, since Slack cannot be asked whether one arrived)`,
+  ];
+}
+
+export function report(evidence: Evidence): { text: string; passed: boolean } {
+  const results = Object.entries(CHECKS).map(([name, check]) => ({ name, broken: check(evidence) }));
+  const verdicts = results.flatMap(({ name, broken }) => [
+    `${broken.length > 0 ? "FAIL" : "ok  "} ${broken.length} ${name}`,
+    ...[...new Set(broken)].slice(0, EXAMPLES).map((example) => `       ${example}`),
+  ]);
+  const text = [...figures(evidence), ...verdicts].map((line) => `  ${line}`).join("\n");
+  return { text, passed: results.every(({ broken }) => broken.length === 0) };
+}
