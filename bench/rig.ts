@@ -1,0 +1,59 @@
+// The built program, or a baseline, in a loopback workspace.
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import nock from "nock";
+import { API_KEY, createFakeModel } from "../dev/loopback/model.ts";
+import { BOT_TOKEN, createFakeSlack, SIGNING_SECRET } from "../dev/loopback/slack.ts";
+import { PROGRAM, startServer } from "../dev/server.ts";
+import type { Playbooks } from "./catalogs.ts";
+import { connect } from "./load.ts";
+import { atEnd, scratch } from "./stage.ts";
+
+// The loopback model loads nock, which would slow every HTTP client in this process.
+nock.restore();
+
+export const MCP_TOKEN = "bench-token-of-a-respectable-length";
+
+interface Options {
+  /** Node's arguments. The default is `recipebot serve`. */
+  args?: string[];
+  env?: Record<string, string>;
+  onLog?(line: string): void;
+}
+
+export type Rig = Awaited<ReturnType<typeof start>>;
+
+export async function start({ dir, names }: Playbooks, { args = [PROGRAM, "serve"], env: more, onLog }: Options = {}) {
+  const home = scratch();
+  // A slow acknowledgement is a figure to report, not a failure.
+  const slack = createFakeSlack({ ackMs: 30_000 });
+  const model = createFakeModel();
+  atEnd(() => Promise.all([slack.close(), model.close()]));
+  writeFileSync(join(home, "recipebot.yml"), "drafting: { perPersonDayUsd: 1000, perWorkspaceDayUsd: 1000 }");
+  const env = {
+    SLACK_BOT_TOKEN: BOT_TOKEN,
+    SLACK_SIGNING_SECRET: SIGNING_SECRET,
+    SLACK_API_URL: await slack.listen(),
+    ANTHROPIC_API_KEY: API_KEY,
+    ANTHROPIC_BASE_URL: await model.listen(),
+    RECIPEBOT_RECIPES_DIR: dir,
+    RECIPEBOT_DATA_DIR: home,
+    RECIPEBOT_CONFIG: join(home, "recipebot.yml"),
+    PORT: "0",
+    ...more,
+  };
+  const spawnedAt = performance.now();
+  const server = await startServer(env, onLog, args);
+  atEnd(server.kill);
+  slack.deliverTo(`http://127.0.0.1:${server.port}/slack/events`);
+  return { ...server, ...connect(server.port), slack, model, env, names, spawnedAt };
+}
+
+/** From the spawn to the answer to a first search, which must hold `expected`. */
+export async function timeToReady(catalog: Playbooks, args?: string[], expected = "Best matches"): Promise<number> {
+  const rig = await start(catalog, { args });
+  await rig.ask("search review code", expected);
+  const took = performance.now() - rig.spawnedAt;
+  await rig.kill();
+  return took;
+}

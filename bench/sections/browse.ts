@@ -1,0 +1,41 @@
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { playbooks } from "../catalogs.ts";
+import { CONNECTIONS, signed } from "../load.ts";
+import { alternate } from "../measure.ts";
+import { atLeast, compared, number, type Row } from "../report.ts";
+import { type Rig, start } from "../rig.ts";
+import { plain, scratch } from "../stage.ts";
+import { createDice } from "../words.ts";
+
+const ROUNDS = 5;
+const ROUND_MS = 1500;
+
+/** Requests are spread evenly over every page of the list and every playbook, each of which has been seen once. */
+export async function browse(): Promise<Row[]> {
+  const catalog = playbooks(1000);
+  const app = await start(catalog);
+  const answers = new Map<string, string>();
+  const learn = async (text: string, expected: string) => answers.set(text, await app.ask(text, expected));
+  for (let page = 1; page <= 100; page++) await learn(`list ${page}`, "recipes in the catalog");
+  for (const name of catalog.names) await learn(`show ${name}`, `"text":"${name}`);
+
+  const file = join(scratch(), "answers.json");
+  writeFileSync(file, JSON.stringify([...answers].map(([text, answer]) => [text, JSON.parse(answer)])));
+  const bolt = await start(catalog, { args: [plain("bare-bolt")], env: { ANSWERS: file } });
+
+  const rows: Row[] = [];
+  for (const verb of ["list", "show"]) {
+    const exchanges = [...answers]
+      .filter(([text]) => text.startsWith(verb))
+      .map(([text, answer]) => ({ request: signed(text), bytes: Buffer.byteLength(answer) }));
+    const dice = createDice(1_234_567);
+    const load = (rig: Rig) => () => rig.rate(() => dice.pick(exchanges), ROUND_MS);
+    // A round that does not count, for the compiler.
+    await alternate(1, load(app), load(bolt));
+    const rates = await alternate(ROUNDS, load(app), load(bolt));
+    const what = `\`/recipe ${verb}\`, 1,000 playbooks, ${CONNECTIONS} connections`;
+    rows.push(compared(what, "bare Bolt", rates, (rate) => `${number(rate)}/s`, atLeast(0.7)));
+  }
+  return rows;
+}

@@ -1,0 +1,57 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { channels } from "../../dev/loopback/slack.ts";
+import { readSettings } from "../../src/config.ts";
+import { openStore } from "../../src/store/store.ts";
+import { unfinishedThreads } from "../../src/store/turns.ts";
+import { playbooks } from "../catalogs.ts";
+import { alternate, timed } from "../measure.ts";
+import { atMost, compared, limited, ms, type Row } from "../report.ts";
+import { start } from "../rig.ts";
+import { atEnd } from "../stage.ts";
+import { drafted, REQUEST } from "../thread.ts";
+
+const AT_ONCE = 200;
+const MODEL_MS = 2000;
+const PATIENCE_MS = 60_000;
+
+export async function drafts(): Promise<Row[]> {
+  const { slack, model, env } = await start(playbooks(1000));
+  model.respondWith(() => sleep(MODEL_MS, drafted("failed-checks")));
+  const { db, close } = await openStore(readSettings(env));
+  atEnd(close);
+  const revisions = db.selectFrom("revisions").select((all) => all.fn.countAll<number>().as("count"));
+  let asked = 0;
+
+  /** Not `slack.until`, which would query the store at every change in Slack. */
+  async function poll(isDone: () => Promise<boolean>): Promise<void> {
+    const deadline = performance.now() + PATIENCE_MS;
+    while (!(await isDone())) {
+      if (performance.now() > deadline) throw new Error(`Not all of ${asked} drafts were made in ${ms(PATIENCE_MS)}.`);
+      await sleep(10);
+    }
+  }
+
+  /** Each draft comes from a person whom the app has not seen before. */
+  async function burst(count: number): Promise<number> {
+    const people = Array.from({ length: count }, () => slack.as(slack.addPerson({ name: `Person${++asked}` })));
+    const took = await timed(async () => {
+      await Promise.all(people.map((person) => person.command(channels.general, `/draft ${REQUEST}`)));
+      await poll(async () => (await revisions.executeTakeFirstOrThrow()).count === asked);
+    });
+    await poll(async () => (await unfinishedThreads(db)).length === 0);
+    return took;
+  }
+
+  // The very first draft loads code, which would flatter the baseline.
+  await burst(1);
+  const stored = await alternate(
+    3,
+    () => burst(AT_ONCE),
+    () => burst(1),
+  );
+  const slowest = Math.max(...slack.deliveries.filter(({ kind }) => kind === "slash_commands").map((one) => one.ms));
+  return [
+    compared(`${AT_ONCE} drafts at once, model taking 2 s: all stored`, "one alone", stored, ms, atMost(1.5)),
+    limited("The same: slowest acknowledgement", slowest, ms, 1000),
+  ];
+}
