@@ -6,6 +6,8 @@ import { type Evidence, type Story, whispers } from "./evidence.ts";
 import { wishesIn, wishIn } from "./plan.ts";
 
 const TAKEOVER_MS = 30_000;
+/** The app may give up on a turn, and say so, once this many processes have died under it. */
+const DEATHS_TO_GIVE_UP = 5;
 
 const wishOf = ({ request }: Turn) => (request.kind === "ask" ? wishIn(request.text) : undefined);
 const unless = (holds: unknown, fault: string) => (holds ? [] : [fault]);
@@ -45,9 +47,14 @@ export function privateAnswers(evidence: Evidence) {
 }
 
 function lost(evidence: Evidence): string[] {
-  const { asked, threads } = evidence;
+  const { asked, threads, kills } = evidence;
   const stored = new Set(threads.flatMap(({ turns }) => turns.map(wishOf)));
-  const isAnswer = ({ outcome }: Turn) => ["revised", "saved", "blocked", "failed"].includes(outcome?.kind ?? "");
+  function isAnswer(turn: Turn): boolean {
+    const { outcome } = turn;
+    if (outcome?.kind !== "failed") return ["revised", "saved", "blocked"].includes(outcome?.kind ?? "");
+    const deaths = kills.filter(({ unanswered }) => unanswered.has(wishOf(turn))).length;
+    return outcome.code === "GAVE_UP" ? deaths >= DEATHS_TO_GIVE_UP : /^(MODEL_|COST_CAP)/.test(outcome.code);
+  }
   return [
     ...asked.flatMap(({ wish, how }) => unless(!wish || stored.has(wish), `${wish} (${how}) was never stored`)),
     ...threads.flatMap((story) => [

@@ -11,7 +11,7 @@ export interface Kill {
   model: FakeModel;
   /** The wishes that had no stored answer when the process died. */
   unanswered: Set<string | undefined>;
-  /** How long each thread that it left stood still. */
+  /** How long each turn that it had taken to the model, and not finished, waited for another worker. */
   takeoversMs: number[];
 }
 
@@ -41,17 +41,18 @@ export function createFleet(plan: Plan, env: Record<string, string | undefined>,
     if (code !== null) crashes.push(`Process ${server.pid} had exited by itself, with ${code}`);
   }
 
-  const turns = db.selectFrom("turns").innerJoin("threads", "threads.id", "turns.thread_id");
-  const unfinished = turns.where("turns.state", "<>", "delivered");
+  const unfinished = () =>
+    db
+      .selectFrom("turns")
+      .innerJoin("threads", "threads.id", "turns.thread_id")
+      .select(["id", "claim", "request", "outcome"])
+      .where("turns.state", "<>", "delivered")
+      .execute();
 
-  /** A thread is taken over when its claim changes. If its turn ends under the same claim, its worker was alive. */
-  async function timeTakeover(turn: { id: string; number: number; claim: string | null }, since: number) {
-    const query = turns.select(["claim", "turns.state"]).where("id", "=", turn.id).where("number", "=", turn.number);
-    const moved = await waitFor(async () => {
-      const { claim, state } = await query.executeTakeFirstOrThrow();
-      return claim === turn.claim ? state === "delivered" && "alive" : "taken";
-    }, plan.deadline);
-    return moved === "alive" ? [] : [Date.now() - since];
+  /** Resolves when another worker has claimed the thread. */
+  function takeover({ id, claim }: { id: string; claim: string | null }): Promise<unknown> {
+    const query = db.selectFrom("threads").select("claim").where("id", "=", id);
+    return waitFor(async () => (await query.executeTakeFirstOrThrow()).claim !== claim, plan.deadline);
   }
 
   return {
@@ -59,21 +60,20 @@ export function createFleet(plan: Plan, env: Record<string, string | undefined>,
     calls,
     kills,
     crashes,
+    unfinished,
     start,
     async killAndRestart(replica: number): Promise<void> {
       const victim = running.get(replica);
       if (!victim) throw new Error(`Replica ${replica} is not running.`);
       const at = Date.now();
       await end(victim.server);
-      const left = await unfinished
-        .select(["id", "number", "claim", "request", "outcome"])
-        .orderBy("number", "desc")
-        .execute();
+      const left = await unfinished();
       const unanswered = new Set(left.filter((turn) => !turn.outcome).map((turn) => wishIn(turn.request)));
       const kill: Kill = { model: victim.model, unanswered, takeoversMs: [] };
       kills.push(kill);
-      for (const oldest of new Map(left.map((turn) => [turn.id, turn])).values()) {
-        watches.push(timeTakeover(oldest, at).then((ms) => kill.takeoversMs.push(...ms)));
+      for (const turn of left) {
+        const wasHeld = calls.findLast(({ wish }) => wish === wishIn(turn.request))?.model === victim.model;
+        if (wasHeld) watches.push(takeover(turn).then(() => kill.takeoversMs.push(Date.now() - at)));
       }
       await start(replica);
     },

@@ -25,7 +25,7 @@ function figures(evidence: Evidence): string[] {
     `Slack: ${evidence.slackCalls} calls, ${evidence.slackFaults} faults`,
     `Model: ${calls.length} calls, ${calls.filter(({ fault }) => fault).length} faults`,
     `Model calls repeated, by cause: ${tally(repeats(evidence).map(({ excuse }) => excuse ?? "unexplained"))}`,
-    `Kills: ${kills.length}, with ${takeovers.length} threads taken over, the slowest in ${longest} s`,
+    `Kills: ${kills.length}, with ${takeovers.length} turns taken over, the slowest in ${longest} s`,
     `Spend: ${billed("workspace")} billed, $${chargedUsd(evidence).toFixed(2)} in the ledger; the big spender ${billed(SPENDER)} of $${caps.perPersonDayUsd}`,
     `Private notices shown twice: ${twice} (allowed, since Slack cannot be asked whether one arrived)`,
   ];

@@ -4,7 +4,6 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { stringify } from "yaml";
 import { readSettings } from "../../src/config.ts";
 import { openStore } from "../../src/store/store.ts";
-import { unfinishedThreads } from "../../src/store/turns.ts";
 import { API_KEY } from "../loopback/model.ts";
 import { APP_TOKEN, BOT_TOKEN, createFakeSlack } from "../loopback/slack.ts";
 import { createCrowd } from "./crowd.ts";
@@ -18,7 +17,7 @@ const QUIET_MS = 5000;
 
 /** One run, on PostgreSQL if there is a `databaseUrl`. Its files and the servers' log go into `dir`. */
 export async function run(plan: Plan, replicas: number, dir: string, databaseUrl?: string): Promise<Evidence> {
-  const caps = { perRequestUsd: 0.5, perPersonDayUsd: Math.max(1, plan.turns / 200), perWorkspaceDayUsd: 50 };
+  const caps = { perRequestUsd: 0.5, perPersonDayUsd: Math.max(1, plan.turns / 200), perWorkspaceDayUsd: 100 };
   writeFileSync(join(dir, "recipebot.yml"), stringify({ drafting: caps }));
   const slack = createFakeSlack({ retryMs: [0, 3000, 15_000] });
   const env = {
@@ -36,11 +35,12 @@ export async function run(plan: Plan, replicas: number, dir: string, databaseUrl
   const fleet = createFleet(plan, env, db, (line) => appendFileSync(join(dir, "servers.log"), `${line}\n`));
   const crowd = createCrowd(slack, plan);
 
-  /** Spread evenly over the requests, however fast the machine is. */
+  /** Spread evenly over the finished turns, however fast the machine is. */
   async function kill(): Promise<void> {
     const dice = diceFor(plan, "kills");
+    const finished = async () => crowd.asked.length - (await fleet.unfinished()).length;
     for (let count = 1; count <= plan.kills && Date.now() < plan.deadline; count++) {
-      await waitFor(() => crowd.asked.length >= (count * plan.turns) / (plan.kills + 1), plan.deadline);
+      await waitFor(async () => (await finished()) >= (count * plan.turns) / (plan.kills + 1), plan.deadline);
       await dice.pause(300);
       await fleet.killAndRestart(count % replicas);
     }
@@ -50,7 +50,7 @@ export async function run(plan: Plan, replicas: number, dir: string, databaseUrl
     for (let replica = 0; replica < replicas; replica++) await fleet.start(replica);
     const slackFaults = upsetSlack(slack, plan);
     await Promise.all([crowd.work(), kill()]);
-    await waitFor(async () => (await unfinishedThreads(db)).length === 0, plan.deadline);
+    await waitFor(async () => (await fleet.unfinished()).length === 0, plan.deadline);
     await Promise.all([fleet.watched(), sleep(QUIET_MS)]);
     return {
       ...fleet,
