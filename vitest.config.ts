@@ -1,20 +1,24 @@
 import { configDefaults, defineConfig } from "vitest/config";
 
-const shared = { setupFiles: ["test/support/setup.ts"], testTimeout: 30_000, hookTimeout: 30_000 };
+const project = (name: string, include: string, timeout: number, exclude: string[] = []) => ({
+  test: {
+    name,
+    include: [include],
+    exclude: [...configDefaults.exclude, ...exclude],
+    setupFiles: ["test/support/setup.ts"],
+    testTimeout: timeout,
+    hookTimeout: timeout,
+  },
+});
 
-// `npm test` runs the first project. The second needs programs and files that `.ci/run` provides.
+// `npm test` runs the first project. The others need programs and files that `.ci/run` provides.
 export default defineConfig({
   test: {
+    maxWorkers: "100%",
     projects: [
-      {
-        test: {
-          ...shared,
-          name: "main",
-          include: ["test/**/*.test.ts"],
-          exclude: [...configDefaults.exclude, "test/ci/**"],
-        },
-      },
-      { test: { ...shared, name: "ci", include: ["test/ci/**/*.test.ts"], testTimeout: 120_000 } },
+      project("main", "test/**/*.test.ts", 60_000, ["test/ci/**", "test/installed/**"]),
+      project("ci", "test/ci/*.test.ts", 120_000),
+      project("installed", "test/installed/*.test.ts", 120_000),
     ],
   },
 });

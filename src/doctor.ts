@@ -10,12 +10,22 @@ import { slackChecks } from "./slack/checkup.ts";
 /** Resolves to what it found, or throws what to fix. */
 type Check = [subject: string, run: () => Promise<string> | string];
 
+function isWritableFolder(path: string): boolean {
+  try {
+    accessSync(`${path}/`, constants.W_OK);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
 function localChecks(settings: Settings, services: Services): Check[] {
   async function database(): Promise<string> {
     if (!services.hasStore()) {
       let folder = dirname(settings.sqliteFile);
       while (!existsSync(folder)) folder = dirname(folder);
-      accessSync(folder, constants.W_OK);
+      if (!isWritableFolder(folder))
+        throw new Error(`${folder} is not a folder that this user can write to. Set RECIPEBOT_DATA_DIR.`);
       return `${settings.sqliteFile} will be made at the first start.`;
     }
     await services.catalog.sync();

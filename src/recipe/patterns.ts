@@ -114,7 +114,7 @@ function parameterFindings(pattern: Pattern, given: JsonObject, issues: z.core.$
     const where = path.join(".");
     return given[String(path[0])] === undefined
       ? failure(where, `\`${where}\` is required.`, `Give \`${where}\` a value.`)
-      : failure(where, `\`${where}\` is not valid. ${message}.`, `Correct \`${where}\`.`);
+      : failure(where, `\`${where}\` is not valid. ${message}.`, "Correct it.");
   });
   for (const name of Object.keys(given).filter((key) => !names.includes(key))) {
     findings.push(failure(name, `\`${pattern.id}\` has no parameter \`${name}\`.`, `Use only ${names.join(", ")}.`));

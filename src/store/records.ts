@@ -29,6 +29,8 @@ export interface Draft extends Findings {
   recipe: Recipe;
   patternId?: string;
   reasoning: string;
+  /** What the model said of an edit that left the steps, and so the reasoning, standing. */
+  change?: string;
   assumptions: string[];
   questions: string[];
   /** The Slack ids that people gave, to tell them from ids that the model made up. */

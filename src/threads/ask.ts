@@ -1,4 +1,6 @@
 import { type DraftResult, type DraftRun, MAX_DESCRIPTION } from "../drafter/contract.ts";
+import type { Recipe } from "../recipe/schema.ts";
+import { allSteps } from "../recipe/steps.ts";
 import type { Outcome, Revision, Turn } from "../store/records.ts";
 import type { Db } from "../store/tables.ts";
 import { insertRevision } from "../store/threads.ts";
@@ -27,6 +29,11 @@ export function askModel(
   return draft(workshop, { description, existingDraft: head?.recipe, requester: turn.by }, { ...run, open: head });
 }
 
+const stepIds = (recipe: Recipe): string =>
+  allSteps(recipe)
+    .map(({ step }) => step.id)
+    .join();
+
 export async function recordAnswer(bench: Bench, description: string, result: DraftResult): Promise<Outcome> {
   const { tx, thread, head } = bench;
   thread.costUsd += result.drafterCostUsd;
@@ -36,7 +43,9 @@ export async function recordAnswer(bench: Bench, description: string, result: Dr
   if (!recipe) return { kind: result.chatter ? "chatter" : "refused", text: reasoning };
 
   const open = { assumptions, questions, warnings, validationErrors, givenIds: givenIds(bench, description) };
-  const outcome = await addRevision(bench, { recipe, patternId, reasoning, ...open, base: head?.base });
+  const sameSteps = head?.reasoning && stepIds(head.recipe) === stepIds(recipe);
+  const said = sameSteps ? { reasoning: head.reasoning, change: reasoning } : { reasoning };
+  const outcome = await addRevision(bench, { recipe, patternId, ...said, ...open, base: head?.base });
   if (outcome.kind !== "unchanged" || !head) return outcome;
 
   // "Yes" can settle an assumption without changing the recipe.

@@ -87,7 +87,12 @@ export async function applyHandEdits(bench: Bench, edits: Edit[]): Promise<Outco
     const text = `The draft changed while the form was open, and these edits no longer fit it. ${edited.finding.message} Open the form again.`;
     return { kind: "failed", code: edited.finding.code, text };
   }
-  return checkAndAdd(bench, edited.value, { ...head, parent: head.number, givenIds: givenIds(bench, edits) });
+  return checkAndAdd(bench, edited.value, {
+    ...head,
+    change: undefined,
+    parent: head.number,
+    givenIds: givenIds(bench, edits),
+  });
 }
 
 export async function openSaved(bench: Bench, name: string): Promise<Outcome> {
@@ -135,6 +140,6 @@ export async function redo(bench: Bench): Promise<Outcome> {
     parent: head.number,
     base: { name, version: theirs.version },
     givenIds: givenIds(bench, theirs.recipe),
-    reasoning: `This thread's edits, on top of version ${theirs.version}. Where both changed the same thing, this thread's edit stands.`,
+    change: `This thread's edits, on top of version ${theirs.version}. Where both changed the same thing, this thread's edit stands.`,
   });
 }

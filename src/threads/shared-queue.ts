@@ -70,8 +70,8 @@ export async function sharedQueue(connectionString: string, db: Db, log: Logger)
       });
   }
 
-  async function rescan(): Promise<void> {
-    for (const threadId of await unfinishedThreads(db, RESCAN_MS)) await send(db, threadId);
+  async function rescan(ageMs: number): Promise<void> {
+    for (const threadId of await unfinishedThreads(db, ageMs)) await send(db, threadId);
   }
 
   const heartbeat = () => running.size > 0 && boss.touch(QUEUE, [...running.keys()]).catch(warn);
@@ -82,9 +82,9 @@ export async function sharedQueue(connectionString: string, db: Db, log: Logger)
     start(worker) {
       drain = worker;
       timers.push(setInterval(wake, POLL_MS), setInterval(heartbeat, HEARTBEAT_MS));
-      timers.push(setInterval(() => rescan().catch(warn), RESCAN_MS));
+      timers.push(setInterval(() => rescan(RESCAN_MS).catch(warn), RESCAN_MS));
       // After a restore there are turns and no jobs.
-      rescan().then(wake, warn);
+      rescan(0).then(wake, warn);
     },
     async stop() {
       drain = undefined;

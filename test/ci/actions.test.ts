@@ -3,6 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import fc from "fast-check";
 import { describe, expect, it, onTestFinished } from "vitest";
+import { replayThreads } from "../../dev/eval/replay.ts";
 import { loadPatterns } from "../../src/drafter/pattern-files.ts";
 import { exportRecipe } from "../../src/export/index.ts";
 import { instantiatePattern } from "../../src/recipe/patterns.ts";
@@ -34,8 +35,10 @@ const MUST_EXPORT = [
   ...["UTC", "Asia/Kolkata", "Etc/GMT+5"].map((zone) => recipeOf([notify("Hi")], at("*/5 9 */2 JAN 5-7", zone))),
 ];
 
+const evalRecipes = (await replayThreads()).flat().flatMap(({ result }) => result.recipe ?? []);
+
 /** Each of these exports and passes actionlint, or is refused by name. */
-const RECIPES = [...MUST_EXPORT, ...examples.values(), ...fc.sample(anyRecipe, 300)];
+const RECIPES = [...MUST_EXPORT, ...examples.values(), ...evalRecipes, ...fc.sample(anyRecipe, 300)];
 
 /** Lints in one repository, so that calls between workflows are checked too. */
 async function actionlint(bundles) {

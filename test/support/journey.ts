@@ -19,6 +19,7 @@ export async function walkTheJourney({ ada, model, restart, slack }, playbook) {
   await thread.reply("make it 8:15", edited(set("start.cron", "15 8 * * 1")));
   expect(thread.card()).toShow("Mondays at 08:15");
   expect(thread.card()).toShow("$20 a run");
+  expect(thread.card()).toShow(/Checks each repository.*Latest change: Done as asked/s);
 
   await thread.save();
   expect(thread.last()).toShow("Saved ci-digest as version 1");

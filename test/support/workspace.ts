@@ -17,7 +17,7 @@ import {
   SIGNING_SECRET,
   textOf,
 } from "../../dev/loopback/slack.ts";
-import { startServer } from "../../dev/server.ts";
+import { PROGRAM, startServer } from "../../dev/server.ts";
 import { startApp } from "../../src/app.ts";
 import { readSettings } from "../../src/config.ts";
 import { createLog } from "../../src/log.ts";
@@ -35,9 +35,9 @@ export const drafted = (recipe = ciDigest, more = {}) => ({
 export const edited = (...edits) => ({ source: "synthesized", edits, explanation: "Done as asked." });
 export const set = (path, value) => ({ op: "set", path, value });
 
-export function scratch() {
+export function scratch(atEnd = onTestFinished) {
   const dir = mkdtempSync(join(tmpdir(), "recipebot-"));
-  onTestFinished(() => rmSync(dir, { recursive: true, force: true }));
+  atEnd(() => rmSync(dir, { recursive: true, force: true }));
   return dir;
 }
 
@@ -54,10 +54,22 @@ export function gate() {
  * The app runs in this process behind nock, or with `spawned` as the built program on loopback.
  * The store is SQLite, or a new PostgreSQL database when TEST_DATABASE_URL is set.
  */
-export async function openWorkspace({ teamFile, socket, spawned, env: more, slack: slackOptions } = {}) {
-  const dir = scratch();
+export async function openWorkspace({
+  teamFile,
+  socket,
+  spawned,
+  env: more,
+  slack: slackOptions,
+  replies = [],
+  program = PROGRAM,
+  context,
+} = {}) {
+  // Concurrent tests have to pass their own context.
+  const atEnd = context?.onTestFinished ?? onTestFinished;
+  const dir = scratch(atEnd);
   const slack = createFakeSlack(slackOptions);
   const model = createFakeModel();
+  model.replies(...replies);
   if (teamFile) writeFileSync(join(dir, "recipebot.yml"), stringify(teamFile));
   const env = {
     SLACK_BOT_TOKEN: BOT_TOKEN,
@@ -77,11 +89,13 @@ export async function openWorkspace({ teamFile, socket, spawned, env: more, slac
 
   async function start() {
     const log = createLog("debug", { write: (line) => logs.push(line) });
-    app = spawned ? await startServer(env, (line) => logs.push(line)) : await startApp(readSettings(env), log);
+    app = spawned
+      ? await startServer(env, (line) => logs.push(line), [program, "serve"])
+      : await startApp(readSettings(env), log);
     if (!socket) slack.deliverTo(`http://127.0.0.1:${app.port}/slack/events`);
     store ??= await openStore(readSettings(env));
   }
-  onTestFinished(async () => {
+  atEnd(async () => {
     await (spawned ? app?.kill() : app?.stop(0));
     await store?.close();
     await Promise.all([slack.close(), model.close()]);
@@ -127,7 +141,7 @@ export async function openWorkspace({ teamFile, socket, spawned, env: more, slac
         const before = textOf(message);
         await self.click(message, label, options);
         return slack.until(() =>
-          self.sees(message.channel).find(({ ts, ...now }) => ts === message.ts && textOf(now) !== before),
+          self.sees(message.channel).find((now) => now.ts === message.ts && textOf(now) !== before),
         );
       },
       /** The newest thread in a conversation. */

@@ -10,7 +10,7 @@ import { button, line, type Message, message, notice, rich } from "../views/bloc
 import { plainReply, revisedReply, savedReply } from "../views/replies.ts";
 import { named, ping, words } from "../views/text.ts";
 import { askApprovers, closeRequest } from "./approvals.ts";
-import { upload } from "./download.ts";
+import { packUp, upload } from "./download.ts";
 import { postOnce } from "./post.ts";
 import { dmOf, tell } from "./tell.ts";
 
@@ -25,8 +25,7 @@ export async function announce(desk: Desk, job: Job, outcome: Outcome): Promise<
   const name = `turn:${thread.id}:${turn.number}:${thread.moves ?? 0}`;
   const inThread = async (reply: Message, orDmOf = turn.by.id) =>
     postOnce(desk, job, name, place ?? { channel: await dmOf(desk, orDmOf) }, reply);
-  const privately = (reply: Message) =>
-    tell(desk, turn.by.id, turn.from.channel ? turn.from : { ...turn.from, ...place }, reply);
+  const privately = (reply: Message) => tell(desk, turn.by.id, turn.from, reply);
   const withCommands = (text: string) => text.replaceAll("`/recipe ", `\`${desk.commands.recipe} `);
 
   async function revision(number: number): Promise<Revision> {
@@ -97,7 +96,9 @@ export async function announce(desk: Desk, job: Job, outcome: Outcome): Promise<
     }
     case "download": {
       const version = thread.saved?.revision === outcome.revision ? thread.saved.version : undefined;
-      return place && inThread(await upload(desk, place, (await revision(outcome.revision)).recipe, version));
+      const { zip, instructions } = packUp(desk, (await revision(outcome.revision)).recipe, version);
+      await inThread(instructions);
+      return place && upload(desk, place, zip);
     }
     case "discarded":
     case "reopened":

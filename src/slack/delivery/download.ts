@@ -6,13 +6,8 @@ import type { Desk } from "../desk.ts";
 import { list, type Message, message, paragraph } from "../views/blocks.ts";
 import type { Place } from "./post.ts";
 
-/** Uploads the files that make a recipe run, laid out as in a repository. Resolves to what to do with them. */
-export async function upload(
-  desk: Desk,
-  { channel, thread }: Place,
-  recipe: Recipe,
-  version?: number,
-): Promise<Message> {
+/** The files that make a recipe run, laid out as in a repository, and what to do with them. */
+export function packUp(desk: Desk, recipe: Recipe, version?: number): { zip: Zip; instructions: Message } {
   const { name } = recipe;
   const context = { team: desk.team, catalog: desk.catalog, version };
   const skill = exportRecipe(recipe, "skill", context);
@@ -22,11 +17,8 @@ export async function upload(
     ...Object.entries(workflow.ok ? workflow.files : {}),
   ];
   const file = Buffer.from(zipSync(Object.fromEntries(files.map(([path, text]) => [path, strToU8(text)]))));
-  const where = thread ? { channel_id: channel, thread_ts: thread } : { channel_id: channel };
-  await call(desk.client.filesUploadV2({ ...where, file, filename: `${name}.zip` }));
-
   const text = `Unzip \`${name}.zip\` at the root of a repository, and commit it to the default branch.`;
-  return message(
+  const instructions = message(
     text,
     paragraph(text),
     list(
@@ -49,5 +41,17 @@ export async function upload(
           2000,
         ),
     workflow.ok && list("Good to know", workflow.notes, 2000),
+  );
+  return { zip: { file, filename: `${name}.zip` }, instructions };
+}
+
+interface Zip {
+  file: Buffer;
+  filename: string;
+}
+
+export async function upload({ client }: Desk, { channel, thread }: Place, zip: Zip): Promise<void> {
+  await call(
+    client.filesUploadV2(thread ? { ...zip, channel_id: channel, thread_ts: thread } : { ...zip, channel_id: channel }),
   );
 }

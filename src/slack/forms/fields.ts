@@ -147,7 +147,7 @@ export function atFields(
     const within = (inner: string, outer: string) => `${inner}.`.startsWith(`${outer}.`);
     const field =
       fields.find(({ path }) => within(finding.path, path) || within(path, finding.path)) ?? otherwise?.(finding);
-    if (field) errors[field.path] ??= clip(`${finding.message} ${finding.fix}`, LIMITS.inputHint);
+    if (field) errors[field.path] ??= clip(`${finding.message} ${finding.fix}`.replaceAll("`", ""), LIMITS.inputHint);
   }
   return errors;
 }

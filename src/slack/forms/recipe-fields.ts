@@ -8,7 +8,7 @@ type Head = Partial<Omit<Recipe, "steps">>;
 export const nameFields = ({ name, title, description, triggers }: Head): Field[] => [
   { path: "name", label: "Name", kind: "line", value: name, required: true, hint: "What people and agents ask for" },
   { path: "title", label: "Title", kind: "line", value: title, required: true },
-  { path: "description", label: "Description", kind: "line", value: description, required: true },
+  { path: "description", label: "Description", kind: "text", value: description, required: true },
   {
     path: "triggers",
     label: "Triggers",

@@ -100,27 +100,29 @@ export function card(thread: Thread, revision: Revision, around: Surroundings, b
     return message(text, paragraph(text), context(busy), actions(button("Reopen", { do: "restore", ...at })));
   }
   const saved = thread.status === "saved";
-  const { similar } = around;
+
+  const similar = around.similar && !saved ? around.similar : undefined;
   return message(
     `${saved ? "Saved" : "Draft"}: ${title}`,
     header(title),
-    context(
-      clip(recipe.name, 70),
-      standing(thread, revision),
-      `Revision ${number}`,
-      `Started by ${named(thread.author)}`,
-    ),
+    context(clip(recipe.name, 70), standing(thread, revision), `Revision ${number}`),
     context(thread.moved),
     paragraph(recipe.description, 400),
     recipeSummary(recipe, around.team, around.now),
-    rich(quote(revision.reasoning, 500)),
+    rich(
+      quote(
+        [clip(revision.reasoning, 400), revision.change && `Latest change: ${revision.change}`]
+          .filter(Boolean)
+          .join("\n"),
+        600,
+      ),
+    ),
     list("Assumptions", revision.assumptions, 700),
     list("Questions", revision.questions, 700),
     findingLists(revision),
-    context(
-      similar && !saved && `💡 ${similar.name} in the catalog may already do this: ${clip(similar.description, 150)}`,
-    ),
-    context(!saved && howItRuns(revision, around.refusals), `Drafting cost ${dollars(thread.costUsd)}`),
+    context(similar && `💡 ${similar.name} in the catalog may already do this: ${clip(similar.description, 150)}`),
+    context(!saved && howItRuns(revision, around.refusals)),
+    context(`Started by ${named(thread.author)}`, thread.costUsd && `Drafting cost ${dollars(thread.costUsd)}`),
     context(busy),
     actions(
       button("Refine", { do: "refine", ...at }),

@@ -1,11 +1,12 @@
 import type { Button, KnownBlock } from "@slack/types";
 import type { Listing, Problem } from "../../catalog/entry.ts";
-import { clip, counted } from "../../recipe/words.ts";
+import { clip, counted, oneLine } from "../../recipe/words.ts";
 import type { Commands, Intent } from "../intents.ts";
 import {
   actions,
   button,
   context,
+  DIVIDER,
   header,
   line,
   list,
@@ -18,7 +19,7 @@ import {
   row,
 } from "./blocks.ts";
 import { type Page, pageButtons, pageLabel, pageOf } from "./paging.ts";
-import { bold, italic, literal, readable } from "./text.ts";
+import { bold, italic } from "./text.ts";
 
 const ENTRIES_A_PAGE = 10;
 const FILES_A_PAGE = 20;
@@ -28,13 +29,10 @@ export const ALL_RECIPES = button("All recipes", { do: "list" });
 
 const entryBlocks = ({ name, description, triggers }: Listing): KnownBlock[] =>
   present(
+    DIVIDER,
     row(name, button("Open", { do: "show", name })),
-    rich(
-      line(
-        literal(clip(readable(description).replace(/\s+/g, " "), 400)),
-        triggers.length > 0 && italic(`\nTriggers: ${clip(triggers.join(", "), 250)}`),
-      ),
-    ),
+    paragraph(oneLine(description), 400),
+    context(triggers.length > 0 && `Triggers: ${clip(triggers.join(", "), 250)}`),
   );
 
 export function listScreen(all: readonly Listing[], problems: number, commands: Commands, wanted?: number): Message {

@@ -1,10 +1,10 @@
 import type { Pattern } from "../../recipe/patterns.ts";
 import type { Commands } from "../intents.ts";
-import { actions, button, context, list, type Message, message, paragraph, present, row } from "./blocks.ts";
+import { actions, button, context, DIVIDER, list, type Message, message, paragraph, present, row } from "./blocks.ts";
 import { ALL_RECIPES } from "./catalog.ts";
 
 const ROOM = 3000;
-const MOST_PATTERNS = 45;
+const MOST_PATTERNS = 30;
 
 export const FROM_PATTERN = button("Start from a pattern", { do: "patterns" });
 
@@ -51,7 +51,7 @@ export const patternsScreen = (patterns: Pattern[], thread?: string): Message =>
     patterns
       .slice(0, MOST_PATTERNS)
       .flatMap(({ id, description }) =>
-        present(row(id, button(`Use ${id}`, { do: "pattern", id, thread })), paragraph(description, 400)),
+        present(DIVIDER, row(id, button(`Use ${id}`, { do: "pattern", id, thread })), paragraph(description, 400)),
       ),
     context(patterns.length > MOST_PATTERNS && `Only the first ${MOST_PATTERNS} patterns fit here.`),
   );

@@ -8,6 +8,7 @@ import {
   actions,
   button,
   context,
+  DIVIDER,
   header,
   line,
   list,
@@ -50,6 +51,7 @@ export function historyScreen(
     };
     const how = saved.restored ? `Restored from version ${saved.restored}` : "Saved";
     return present(
+      DIVIDER,
       row(
         `Version ${version}${current ? " (newest)" : ""}`,
         current || entry.archived
@@ -108,6 +110,7 @@ export function revisionsScreen(thread: Thread, revisions: Revision[], index: nu
     const current = number === thread.head;
     const back = button(`Go back to ${number}`, { do: "restore", thread: thread.id, revision: number });
     return present(
+      DIVIDER,
       row(`Revision ${number}${current ? " (newest)" : ""}`, current ? undefined : back),
       rich(line(words(`${named(by)} · `), moment(at), words(`\n${clip(cause, 300)}`))),
       whatChanged(revisions[place + 1]?.recipe, recipe),
@@ -116,7 +119,7 @@ export function revisionsScreen(thread: Thread, revisions: Revision[], index: nu
   const page = position(thread.head, index);
   return message(
     "Revisions",
-    entries,
+    entries.slice(1),
     context(pageLabel(page), "Going back makes a new revision, so nothing is lost."),
     actions(pageButtons(page, (to) => ({ do: "revisions", thread: thread.id, revision: thread.head, page: to }))),
   );

@@ -24,7 +24,7 @@ export function revisedReply(thread: Thread, turn: Turn, revision: Revision, dif
     `${title}: ${clip([...(diff?.changes ?? []), ...(diff?.removals ?? [])].join("; ") || revision.recipe.title, 300)}`,
     request(turn),
     context(title, asked ? `Asked for by ${named(revision.by)}` : `${revision.cause}  ·  ${named(revision.by)}`),
-    (asked || turn.request.kind === "redo") && paragraph(revision.reasoning, 500),
+    (asked || turn.request.kind === "redo") && paragraph(revision.change ?? revision.reasoning, 500),
     diff ? diffLists(diff) : paragraph("The draft is on the card at the top of this thread."),
     asked && list("Questions", revision.questions, 700),
     findingLists(revision),
