@@ -19,6 +19,7 @@ export interface Catalog extends CatalogView {
   /** Changes whenever anything that the other methods gave may have changed. */
   readonly revision: number;
   list(): readonly Listing[];
+  listing(name: string): Listing | undefined;
   problems(): readonly Problem[];
   /** The entry that someone means by `CI Digest` or `` `ci_digest` ``. */
   resolve(typed: string): string | undefined;
@@ -145,6 +146,7 @@ export function openCatalog({ dir, saved: source, watch = false, team = DEFAULT_
       return revision;
     },
     list: () => entries.list(),
+    listing: (name) => entries.get(name),
     problems() {
       problems ??= findProblems();
       return problems;

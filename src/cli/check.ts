@@ -1,4 +1,5 @@
 import { statSync } from "node:fs";
+import { basename, dirname, resolve } from "node:path";
 import { checkFolder } from "../catalog/check-folder.ts";
 import type { Problem } from "../catalog/entry.ts";
 import { Fault } from "../fault.ts";
@@ -14,8 +15,9 @@ function report(data: object, lines: string[], errors: number, { json }: JsonOpt
 }
 
 export async function check(path: string, options: JsonOption): Promise<void> {
-  if (statSync(path, { throwIfNoEntry: false })?.isDirectory()) {
-    const { problems, notes } = checkFolder(path);
+  const folder = /^(RECIPE|SKILL)\.md$/.test(basename(path)) ? dirname(resolve(path)) : path;
+  if (statSync(folder, { throwIfNoEntry: false })?.isDirectory()) {
+    const { problems, notes } = checkFolder(folder);
     const describe =
       (level: string) =>
       ({ folder, file, line, message }: Problem) =>

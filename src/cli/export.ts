@@ -1,6 +1,7 @@
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { exportRecipe, type Format } from "../export/index.ts";
+import type { Format } from "../export/formats.ts";
+import { exportRecipe } from "../export/index.ts";
 import { Fault } from "../fault.ts";
 import type { Recipe } from "../recipe/schema.ts";
 import type { Services } from "../services.ts";

@@ -2,6 +2,7 @@
 // Each command loads its own code, so that the quick ones start quickly.
 import { Command, InvalidArgumentError, Option } from "commander";
 import { loadEnvFile } from "../config.ts";
+import { FORMATS } from "../export/formats.ts";
 import { codeOf, Fault } from "../fault.ts";
 import { version } from "../package.ts";
 
@@ -64,9 +65,7 @@ program
   .command("export [name]")
   .description("write a saved recipe as files")
   .requiredOption("--to <dir>", "where to write")
-  .addOption(
-    new Option("--format <format>", "what to write").choices(["playbook", "skill", "actions"]).default("playbook"),
-  )
+  .addOption(new Option("--format <format>", "what to write").choices(FORMATS).default("playbook"))
   .option("--all", "every saved recipe")
   .option("--force", "overwrite files that were changed")
   .action(async (name, options) => (await import("./export.ts")).exportCommand(name, options));

@@ -4,9 +4,7 @@ import { compile } from "./actions/compile.ts";
 import { actionsBundle } from "./actions/files.ts";
 import type { Bundle, ExportContext } from "./bundle.ts";
 import { playbookBundle, skillBundle } from "./folders.ts";
-
-export const FORMATS = ["playbook", "skill", "actions"] as const;
-export type Format = (typeof FORMATS)[number];
+import type { Format } from "./formats.ts";
 
 /** The recipe as files, the same bytes every time. It must have passed its checks. */
 export function exportRecipe(

@@ -26,7 +26,7 @@ import { patternsScreen } from "./views/help.ts";
 import { archivedScreen, historyScreen, revisionsScreen, STEPS_A_PAGE } from "./views/history.ts";
 import { pageOf } from "./views/paging.ts";
 
-export type Look = IntentOf<
+type Look = IntentOf<
   "list" | "problems" | "archived" | "search" | "show" | "files" | "history" | "version" | "playbook" | "patterns"
 >;
 
@@ -71,8 +71,6 @@ export function createScreens(desk: Desk): Screens {
     return pageOf(await document.pages, 1, wanted);
   }
 
-  const listingOf = (name: string) => catalog.list().find((listing) => listing.name === name);
-
   function unknown(typed: string): Message {
     const problem = catalog.problems().find(({ folder }) => toName(folder) === toName(typed));
     return unknownScreen(typed, catalog.closest(typed), problem);
@@ -96,7 +94,7 @@ export function createScreens(desk: Desk): Screens {
       });
     }
     const saved = catalog.isSaved(name);
-    const { description, version } = listingOf(name) ?? {};
+    const { description, version } = catalog.listing(name) ?? {};
     const buttons = present(
       saved && [button("Edit", { do: "edit", name }), button("History", { do: "history", name })],
       fileButtons(name, catalog.files(name)),

@@ -45,6 +45,9 @@ export async function claimThread(tx: Db, id: string, claim: string): Promise<vo
   await tx.updateTable("threads").set({ claim }).where("id", "=", id).execute();
 }
 
+export const claimOf = async (db: Db, id: string): Promise<string | null | undefined> =>
+  (await db.selectFrom("threads").select("claim").where("id", "=", id).executeTakeFirst())?.claim;
+
 /** Locks the thread until `tx` ends and reads it, unless another worker has taken it over. */
 export async function holdThread(tx: Db, id: string, claim: string): Promise<Thread> {
   const row = await tx
@@ -94,6 +97,7 @@ export async function listRevisions(db: Db, threadId: string, newest: number, li
 }
 
 export async function findRevision(db: Db, threadId: string, number: number): Promise<Revision | undefined> {
+  if (number < 1) return undefined;
   const [revision] = await listRevisions(db, threadId, number, 1);
   return revision?.number === number ? revision : undefined;
 }

@@ -1,11 +1,37 @@
 import type { Outcome, Request } from "../store/records.ts";
-import { isMember } from "../store/threads.ts";
+import type { Store } from "../store/store.ts";
+import { findRevision, isMember, updateThread } from "../store/threads.ts";
+import { findTurn, markAnswered } from "../store/turns.ts";
+import { askModel, type Listening } from "./ask.ts";
+import type { Job } from "./job.ts";
 import { decide, publish } from "./publish.ts";
 import { applyHandEdits, applyPattern, goBack, openSaved, redo, undo } from "./revise.ts";
-import { type Bench, blocked } from "./workshop.ts";
+import { type Bench, blocked, type Workshop } from "./workshop.ts";
 
-/** Answers any request that needs no model. */
-export async function answer(bench: Bench, request: Exclude<Request, { kind: "ask" }>): Promise<Outcome> {
+/** Stores a turn's outcome and whatever it changes, all at once. */
+export function commit(workshop: Workshop, job: Job, work: (bench: Bench) => Promise<Outcome>): Promise<Outcome> {
+  const { turn } = job;
+  return job.write(async (tx, thread) => {
+    // A commit can go through just as its connection dies, and then this runs again.
+    const stored = (await findTurn(tx, thread.id, turn.number))?.outcome;
+    if (stored) return stored;
+    const head = await findRevision(tx, thread.id, thread.head);
+    const outcome = await work({ ...workshop, tx, thread, turn, head });
+    await updateThread(tx, thread);
+    await markAnswered(tx, turn, outcome);
+    return outcome;
+  });
+}
+
+/** The model is asked outside any transaction. Everything else happens inside the one that stores the outcome. */
+export async function answerTurn(workshop: Workshop, store: Store, job: Job, listening: Listening): Promise<Outcome> {
+  const { request } = job.turn;
+  await job.persist(() => workshop.catalog.sync());
+  if (request.kind !== "ask") return commit(workshop, job, (bench) => withoutModel(bench, request));
+  return commit(workshop, job, await askModel(workshop, store, job, request.text, listening));
+}
+
+async function withoutModel(bench: Bench, request: Exclude<Request, { kind: "ask" }>): Promise<Outcome> {
   switch (request.kind) {
     case "pattern":
       return applyPattern(bench, request.patternId, request.parameters);

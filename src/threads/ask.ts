@@ -1,18 +1,21 @@
 import { type DraftResult, type DraftRun, MAX_DESCRIPTION } from "../drafter/contract.ts";
 import type { Recipe } from "../recipe/schema.ts";
 import { allSteps } from "../recipe/steps.ts";
-import type { Outcome, Revision, Turn } from "../store/records.ts";
+import type { Outcome, Turn } from "../store/records.ts";
+import type { Store } from "../store/store.ts";
 import type { Db } from "../store/tables.ts";
-import { insertRevision } from "../store/threads.ts";
+import { findRevision, insertRevision } from "../store/threads.ts";
 import { turnsBefore } from "../store/turns.ts";
 import { draft } from "./draft.ts";
+import type { Job } from "./job.ts";
 import { addRevision, givenIds } from "./revise.ts";
+import { ledgerBudget } from "./spending.ts";
 import type { Bench, Workshop } from "./workshop.ts";
 
 const EARLIER_TURNS = 4;
 
 /** Until there is a draft, a reply such as "make it weekly, then" means nothing without what came before it. */
-export async function withEarlierRequests(db: Db, turn: Turn, text: string): Promise<string> {
+async function withEarlierRequests(db: Db, turn: Turn, text: string): Promise<string> {
   const earlier = (await turnsBefore(db, turn, EARLIER_TURNS)).flatMap(({ request, outcome }) =>
     request.kind === "ask" && outcome?.kind !== "chatter" && request.text !== text ? [request.text] : [],
   );
@@ -21,12 +24,19 @@ export async function withEarlierRequests(db: Db, turn: Turn, text: string): Pro
   return lines.length > 0 && whole.length <= MAX_DESCRIPTION ? whole : text;
 }
 
-export function askModel(
-  workshop: Workshop,
-  { description, turn, head }: { description: string; turn: Turn; head?: Revision },
-  run: Pick<DraftRun, "budget" | "signal" | "onProgress">,
-): Promise<DraftResult> {
-  return draft(workshop, { description, existingDraft: head?.recipe, requester: turn.by }, { ...run, open: head });
+export type Listening = Pick<DraftRun, "signal" | "onProgress">;
+
+/** Buys the model's answer, and resolves to the work of storing it. */
+export async function askModel(workshop: Workshop, store: Store, job: Job, text: string, listening: Listening) {
+  const { thread, turn, persist } = job;
+  const head = await persist(() => findRevision(store.db, thread.id, thread.head));
+  const description = head || turn.number === 1 ? text : await persist(() => withEarlierRequests(store.db, turn, text));
+  // Not the job's own `write`: money is settled even by a worker that has lost its thread.
+  const write: Store["write"] = (work) => persist(() => store.write(work));
+  const budget = ledgerBudget(write, workshop.caps, turn.by.id, `${thread.id}:${turn.number}`);
+  const input = { description, existingDraft: head?.recipe, requester: turn.by };
+  const result = await draft(workshop, input, { ...listening, budget, open: head });
+  return (bench: Bench) => recordAnswer(bench, description, result);
 }
 
 const stepIds = (recipe: Recipe): string =>
@@ -34,7 +44,7 @@ const stepIds = (recipe: Recipe): string =>
     .map(({ step }) => step.id)
     .join();
 
-export async function recordAnswer(bench: Bench, description: string, result: DraftResult): Promise<Outcome> {
+async function recordAnswer(bench: Bench, description: string, result: DraftResult): Promise<Outcome> {
   const { tx, thread, head } = bench;
   thread.costUsd += result.drafterCostUsd;
   if (!result.ok) return { kind: "failed", code: result.error.code, text: result.error.message };

@@ -1,6 +1,7 @@
 import { execFileSync } from "node:child_process";
 import { once } from "node:events";
 import { connect, createServer } from "node:net";
+import { setTimeout as sleep } from "node:timers/promises";
 import { sql } from "kysely";
 import { describe, expect, it, onTestFinished } from "vitest";
 import { channels } from "../../dev/loopback/slack.ts";
@@ -143,6 +144,9 @@ describe("two replicas", () => {
 
     late.open({ source: "refused", explanation: "Too late." });
     process.kill(first.pid, "SIGCONT");
+    await slack.until(async () => (await rows("reservations")).length === 0);
+    // Long enough for the progress update that it had in hand.
+    await sleep(1500);
     expect(await first.stop()).toBe(0);
     expect(ada.thread().card()).toShow("Weekly CI digest");
     expect(await rows("revisions")).toHaveLength(1);

@@ -57,7 +57,7 @@ describe("the commands that read", () => {
     const { run, write, cwd } = await openTerminal();
     for (const name of ["linked", "open"]) mkdirSync(join(cwd, "books", name), { recursive: true });
     write("books/linked/SKILL.md", "---\nname: linked\ndescription: Fine\n---\n\nSee [notes](references/gone.md).\n");
-    expect(await run("check", "books/linked")).toMatchObject({
+    expect(await run("check", "books/linked/SKILL.md")).toMatchObject({
       code: 0,
       stdout: expect.stringMatching(/SKILL.md:6: note.*gone.md/),
     });

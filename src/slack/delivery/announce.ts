@@ -3,7 +3,7 @@ import { actionsRefusals } from "../../export/index.ts";
 import type { Outcome, Revision } from "../../store/records.ts";
 import { findRevision } from "../../store/threads.ts";
 import { findTurn } from "../../store/turns.ts";
-import type { Job } from "../../threads/courier.ts";
+import type { Job } from "../../threads/job.ts";
 import type { Desk } from "../desk.ts";
 import { resultText, wish } from "../views/approval.ts";
 import { button, line, type Message, message, notice, rich } from "../views/blocks.ts";
@@ -50,11 +50,6 @@ export async function announce(desk: Desk, job: Job, outcome: Outcome): Promise<
     const text = `${verdict} your request to ${wish(asked, asked.outcome)}.`;
     const details = outcome.kind === "saved" ? await saved(outcome, asked.by.id, turn.by.id) : notice(result);
     return inThread(message(text, rich(line(ping(asked.by.id), words(` ${text}`))), details.blocks), asked.by.id);
-  }
-
-  if (request.kind === "ask" && request.redacted) {
-    const text = `Your message held ${request.redacted.join(" and ")}. Recipebot took it out before storing the request or showing it to the model. Delete it from Slack if it is still there, and replace the credential.`;
-    await privately(notice(text));
   }
 
   switch (outcome.kind) {

@@ -1,7 +1,7 @@
 import { findPost } from "../../store/posts.ts";
 import type { Outcome, Turn } from "../../store/records.ts";
 import { findRevision } from "../../store/threads.ts";
-import type { Job } from "../../threads/courier.ts";
+import type { Job } from "../../threads/job.ts";
 import { refusalOf, threadUrl } from "../api.ts";
 import type { Desk } from "../desk.ts";
 import { approvalRequest } from "../views/approval.ts";

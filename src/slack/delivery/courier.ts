@@ -4,19 +4,21 @@ import { actionsRefusals } from "../../export/index.ts";
 import type { Outcome } from "../../store/records.ts";
 import type { Store } from "../../store/store.ts";
 import { findRevision } from "../../store/threads.ts";
-import type { Courier, Job } from "../../threads/courier.ts";
+import type { Courier } from "../../threads/courier.ts";
+import type { Job } from "../../threads/job.ts";
 import { Unavailable } from "../../threads/patience.ts";
 import { refusalOf } from "../api.ts";
 import type { Desk } from "../desk.ts";
 import { resultText } from "../views/approval.ts";
 import { button, type Message, notice } from "../views/blocks.ts";
 import { beforeDraft, card } from "../views/card.ts";
+import { credentialNotice } from "../views/replies.ts";
 import { named } from "../views/text.ts";
 import { announce, answersOnRoot } from "./announce.ts";
 import { postOnce, update } from "./post.ts";
 import { createProgressBoard } from "./progress.ts";
 import { ensureRoot, moveToDm, whyLost } from "./root.ts";
-import { tell } from "./tell.ts";
+import { tell, tellAside } from "./tell.ts";
 
 const CANNOT_EDIT = /^(cant_update_message|edit_window_closed)$/;
 
@@ -59,20 +61,25 @@ export function createCourier(desk: Desk, store: Store): Courier {
       if (error instanceof Unavailable && error.retryAfterMs > 0 && outcome.kind === "revised") return error;
       throw error;
     });
-    if (limited && job.turn.request.kind === "ask" && job.turn.request.redacted) throw limited;
     await announce(desk, job, outcome);
     if (limited) throw limited;
     if (straggler) await straggler.then(() => refreshRoot(job, outcome));
   }
 
   return {
-    begin: (job) => ensureRoot(desk, job, () => rootView(job, { stage: "thinking" })),
+    async begin(job) {
+      await ensureRoot(desk, job, () => rootView(job, { stage: "thinking" }));
+      const { request } = job.turn;
+      if (request.kind === "ask" && request.redacted)
+        await tellAside(desk, job.turn, credentialNotice(request.redacted));
+    },
 
     progress(job, progress) {
       const { id, channel, root } = job.thread;
       const alreadySaid = job.turn.number === 1 && progress.stage === "thinking";
       if (!channel || !root || alreadySaid || !showsOnRoot(job)) return;
-      board.show(id, async () => update(desk, channel, root, await rootView(job, progress)));
+      // A worker that was frozen for a while may find that another has finished the turn.
+      board.show(id, async () => (await job.isOurs()) && update(desk, channel, root, await rootView(job, progress)));
     },
 
     async deliver(job, outcome) {

@@ -1,7 +1,7 @@
 import { findPost, forgetPost, type Post, recordPost } from "../../store/posts.ts";
 import type { Thread } from "../../store/records.ts";
 import { updateThread } from "../../store/threads.ts";
-import type { Job } from "../../threads/courier.ts";
+import type { Job } from "../../threads/job.ts";
 import { Unavailable } from "../../threads/patience.ts";
 import { call, refusalOf } from "../api.ts";
 import type { Desk } from "../desk.ts";

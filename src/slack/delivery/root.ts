@@ -1,13 +1,13 @@
 // Where a thread lives: in the channel it was asked for in, or else in a DM.
 import { Fault } from "../../fault.ts";
 import { updateThread } from "../../store/threads.ts";
-import type { Job } from "../../threads/courier.ts";
+import type { Job } from "../../threads/job.ts";
 import { call, refusalOf, threadUrl } from "../api.ts";
 import type { Desk } from "../desk.ts";
 import { line, type Message, message, rich } from "../views/blocks.ts";
 import { link, literal } from "../views/text.ts";
 import { postOnce } from "./post.ts";
-import { dmOf, tell } from "./tell.ts";
+import { dmOf, tellAside } from "./tell.ts";
 
 const REASONS: [RegExp, string][] = [
   [/^shared$/, "that channel is shared with another organisation"],
@@ -22,6 +22,8 @@ const REASONS: [RegExp, string][] = [
     "Recipebot may not post in that conversation",
   ],
 ];
+
+const isPerson = (id: string): boolean => /^[UW]/.test(id);
 
 /** Why a thread cannot stay where it is, if that is what this refusal means. */
 export const whyLost = (refusal = ""): string | undefined => REASONS.find(([code]) => code.test(refusal))?.[1];
@@ -50,26 +52,29 @@ export const moveToDm = (job: Job, person: string, why: string): Promise<void> =
     return updateThread(tx, thread);
   });
 
+/** Resolves to Slack's refusal, if there is one. */
+async function postRoot(desk: Desk, job: Job, origin: string, view: Message): Promise<string | undefined> {
+  const { id, author, moves = 0 } = job.thread;
+  try {
+    const entered = isPerson(origin) || (await enter(desk, origin, author));
+    if (typeof entered === "string") return entered;
+    const channel = isPerson(origin) ? await dmOf(desk, origin) : origin;
+    await postOnce(desk, job, `root:${id}:${moves}`, { channel }, view, (thread, ts) => {
+      Object.assign(thread, { channel, root: ts, private: entered });
+    });
+    return undefined;
+  } catch (error) {
+    return refusalOf(error) ?? Promise.reject(error);
+  }
+}
+
 /** Posts the thread's root message, unless it has one. */
 export async function ensureRoot(desk: Desk, job: Job, view: () => Promise<Message>): Promise<void> {
-  const { id, origin, root, author, moves = 0 } = job.thread;
+  const { origin, root, author } = job.thread;
   if (root || !origin) return;
-  const isDm = /^[UW]/.test(origin);
-
-  async function postIn(channel: string, isPrivate: boolean): Promise<undefined> {
-    await postOnce(desk, job, `root:${id}:${moves}`, { channel }, await view(), (thread, ts) => {
-      Object.assign(thread, { channel, root: ts, private: isPrivate });
-    });
-  }
-  async function attempt(): Promise<string | undefined> {
-    if (isDm) return postIn(await dmOf(desk, origin ?? author), true);
-    const entered = await enter(desk, origin ?? "", author);
-    return typeof entered === "string" ? entered : postIn(origin ?? "", entered);
-  }
-
-  const refusal = await attempt().catch((error: unknown) => refusalOf(error) ?? Promise.reject(error));
+  const refusal = await postRoot(desk, job, origin, await view());
   if (!refusal) return pointThere(desk, job);
-  if (isDm) {
+  if (isPerson(origin)) {
     throw new Fault(
       "NOWHERE_TO_POST",
       `Recipebot can post neither here nor in your DM (${refusal}), so nothing was drafted. Invite it to a channel and ask there.`,
@@ -86,7 +91,5 @@ async function pointThere(desk: Desk, { thread, turn }: Job): Promise<void> {
   if (turn.number > 1 || !turn.from.channel || !elsewhere) return;
   const text = thread.moved ?? "The draft has a thread of its own.";
   const pointer = message(text, rich(line(literal(`${text} `), url && link(url, "Open it"))));
-  await tell(desk, turn.by.id, turn.from, pointer).catch((err) =>
-    desk.log.warn({ thread: thread.id, err }, "pointer not sent"),
-  );
+  await tellAside(desk, turn, pointer);
 }

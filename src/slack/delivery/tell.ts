@@ -1,4 +1,4 @@
-import type { Whereabouts } from "../../store/records.ts";
+import type { Turn, Whereabouts } from "../../store/records.ts";
 import { call, refusalOf, respond } from "../api.ts";
 import type { Desk } from "../desk.ts";
 import type { Message } from "../views/blocks.ts";
@@ -33,3 +33,7 @@ export async function tell(
   const dm = await dmOf(desk, user);
   await withFallback(message, (payload) => call(client.chat.postMessage({ ...payload, channel: dm })));
 }
+
+/** An aside to the person whose turn it is. The turn does not depend on its getting through. */
+export const tellAside = (desk: Desk, { by, from, threadId }: Turn, aside: Message): Promise<void> =>
+  tell(desk, by.id, from, aside).catch((err) => desk.log.warn({ thread: threadId, err }, "aside not sent"));

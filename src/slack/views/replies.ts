@@ -2,10 +2,22 @@
 
 import type { KnownBlock } from "@slack/types";
 import type { Finding } from "../../recipe/checks/context.ts";
-import { clip } from "../../recipe/words.ts";
+import { clip, listed } from "../../recipe/words.ts";
 import type { Diff, Outcome, Revision, Thread, Turn, Version } from "../../store/records.ts";
 import type { Commands } from "../intents.ts";
-import { actions, button, context, line, list, type Message, message, paragraph, quote, rich } from "./blocks.ts";
+import {
+  actions,
+  button,
+  context,
+  line,
+  list,
+  type Message,
+  message,
+  notice,
+  paragraph,
+  quote,
+  rich,
+} from "./blocks.ts";
 import { saveButton, wayOut } from "./card.ts";
 import { diffLists, findingLists } from "./summary.ts";
 import { bold, named, words } from "./text.ts";
@@ -91,3 +103,8 @@ export function savedReply(
     actions(button("Download", { do: "download", thread: thread.id, revision: revision.number })),
   );
 }
+
+export const credentialNotice = (kinds: string[]): Message =>
+  notice(
+    `Your message held ${listed(kinds)}. Recipebot took it out before storing the request or showing it to the model. Delete it from Slack if it is still there, and replace the credential.`,
+  );

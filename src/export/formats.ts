@@ -1,0 +1,2 @@
+export const FORMATS = ["playbook", "skill", "actions"] as const;
+export type Format = (typeof FORMATS)[number];
