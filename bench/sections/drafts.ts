@@ -5,7 +5,7 @@ import { openStore } from "../../src/store/store.ts";
 import { unfinishedThreads } from "../../src/store/turns.ts";
 import { playbooks } from "../catalogs.ts";
 import { alternate, timed } from "../measure.ts";
-import { atMost, compared, limited, ms, type Row } from "../report.ts";
+import { atMost, compared, limited, ms, number, type Row } from "../report.ts";
 import { start } from "../rig.ts";
 import { atEnd } from "../stage.ts";
 import { drafted, REQUEST } from "../thread.ts";
@@ -19,14 +19,14 @@ export async function drafts(): Promise<Row[]> {
   model.respondWith(() => sleep(MODEL_MS, drafted("failed-checks")));
   const { db, close } = await openStore(readSettings(env));
   atEnd(close);
-  const revisions = db.selectFrom("revisions").select((all) => all.fn.countAll<number>().as("count"));
+  const waiting = db.selectFrom("turns").select("number").where("state", "=", "waiting").limit(1);
   let asked = 0;
 
   /** Not `slack.until`, which would query the store at every change in Slack. */
   async function poll(isDone: () => Promise<boolean>): Promise<void> {
     const deadline = performance.now() + PATIENCE_MS;
     while (!(await isDone())) {
-      if (performance.now() > deadline) throw new Error(`Not all of ${asked} drafts were made in ${ms(PATIENCE_MS)}.`);
+      if (performance.now() > deadline) throw new Error(`Drafts were still open after ${ms(PATIENCE_MS)}.`);
       await sleep(10);
     }
   }
@@ -35,8 +35,9 @@ export async function drafts(): Promise<Row[]> {
   async function burst(count: number): Promise<number> {
     const people = Array.from({ length: count }, () => slack.as(slack.addPerson({ name: `Person${++asked}` })));
     const took = await timed(async () => {
-      await Promise.all(people.map((person) => person.command(channels.general, `/draft ${REQUEST}`)));
-      await poll(async () => (await revisions.executeTakeFirstOrThrow()).count === asked);
+      const acks = await Promise.all(people.map((person) => person.command(channels.general, `/draft ${REQUEST}`)));
+      for (const text of new Set(acks.map((ack) => ack?.text))) if (text) console.error(`Turned away: ${text}`);
+      await poll(async () => !(await waiting.executeTakeFirst()));
     });
     await poll(async () => (await unfinishedThreads(db)).length === 0);
     return took;
@@ -50,8 +51,10 @@ export async function drafts(): Promise<Row[]> {
     () => burst(1),
   );
   const slowest = Math.max(...slack.deliveries.filter(({ kind }) => kind === "slash_commands").map((one) => one.ms));
+  const made = await db.selectFrom("revisions").select("number").execute();
   return [
     compared(`${AT_ONCE} drafts at once, model taking 2 s: all stored`, "one alone", stored, ms, atMost(1.5)),
     limited("The same: slowest acknowledgement", slowest, ms, 1000),
+    limited(`The same: requests that got no draft, of ${asked}`, asked - made.length, number, 0),
   ];
 }
