@@ -21,7 +21,8 @@ function isWritableFolder(path: string): boolean {
 
 function localChecks(settings: Settings, services: Services): Check[] {
   async function database(): Promise<string> {
-    if (!services.hasStore()) {
+    if (!(await services.hasStore())) {
+      if (settings.databaseUrl) return "PostgreSQL answers. Its tables will be made at the first start.";
       let folder = dirname(settings.sqliteFile);
       while (!existsSync(folder)) folder = dirname(folder);
       if (!isWritableFolder(folder))

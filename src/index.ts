@@ -29,7 +29,7 @@ export async function getRecipe(input: { recipe?: string; file?: string } = {}):
 
 /** Drafts or edits a recipe, and saves nothing. Where there is a store, it spends under the daily caps. */
 export async function draftRecipe(input: DraftInput): Promise<DraftResult> {
-  return services().draft(services().hasStore() ? "library" : undefined, input);
+  return services().draft((await services().hasStore()) ? "library" : undefined, input);
 }
 
 /** Checks any value as a recipe, against the team's tools and catalog. */

@@ -14,7 +14,7 @@ export interface Services extends Rules {
   /** The store, made if there is none yet. */
   store(): Promise<Store>;
   /** Whether there is a store without making one. */
-  hasStore(): boolean;
+  hasStore(): Promise<boolean>;
   workshop(): Promise<Workshop>;
   check(recipe: unknown): Promise<Findings>;
   /** Drafts outside a thread, spending as `person`. Without one, only the request's own cap applies. */
@@ -46,9 +46,15 @@ function once<T>(make: () => Promise<T>): Once<T> {
 export function openServices(settings: Settings, { watch = false } = {}): Services {
   const { team, approvers, caps } = settings;
   const store = once(async () => (await import("./store/store.ts")).openStore(settings));
-  const hasStore = () => Boolean(store.made || settings.databaseUrl || existsSync(settings.sqliteFile));
+  async function hasStore(): Promise<boolean> {
+    if (store.made) return true;
+    return settings.databaseUrl
+      ? (await import("./store/store.ts")).isInstalled(settings)
+      : existsSync(settings.sqliteFile);
+  }
   const changes = once(async () => (await import("./store/recipes.ts")).recipeChanges((await store()).db));
-  const saved: SavedChanges = async (cursor) => (hasStore() ? (await changes())(cursor) : { changed: [], cursor });
+  const saved: SavedChanges = async (cursor) =>
+    (await hasStore()) ? (await changes())(cursor) : { changed: [], cursor };
   const catalog = openCatalog({ dir: settings.recipesDir, saved, watch, team });
   const rules = { team, catalog, approvers };
 

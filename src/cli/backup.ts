@@ -6,7 +6,7 @@ import { say, withServices } from "./terminal.ts";
 
 export const backup = (path: string): Promise<void> =>
   withServices(async (services) => {
-    if (!services.hasStore())
+    if (!(await services.hasStore()))
       throw new Fault("STORE_MISSING", "There is no store to back up. Check RECIPEBOT_DATA_DIR or DATABASE_URL.");
     if (existsSync(path)) throw new Fault("FILE_EXISTS", `${path} already exists. Name a new file.`);
     const store = await services.store();

@@ -86,11 +86,13 @@ program
   .description("fill an empty store from a backup")
   .action(async (file) => (await import("./backup.ts")).restoreFrom(file));
 
+// An agent starts `mcp` in whatever project it is working on, and that project's `.env` is not ours.
+program.hook("preAction", (_, command) => void (command.name() === "mcp" || loadEnvFile()));
+
 // `recipebot list | head` closes the pipe early.
 process.stdout.on("error", (error) => process.exit(codeOf(error) === "EPIPE" ? 0 : 1));
 
 try {
-  loadEnvFile();
   await program.parseAsync();
 } catch (error) {
   const fromTheSystem = error instanceof Error && "syscall" in error;

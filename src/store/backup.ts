@@ -90,7 +90,7 @@ async function refuseUnlessEmpty(tx: Db): Promise<void> {
 async function windClock(tx: Db): Promise<void> {
   const last = await tx.selectFrom("recipes").select("seq").orderBy("seq", "desc").limit(1).executeTakeFirst();
   await tx
-    .updateTable("meta")
+    .updateTable("recipebot")
     .set({ value: last?.seq ?? 0 })
     .where("name", "=", "catalog")
     .execute();

@@ -5,8 +5,8 @@ import type { Db } from "./tables.ts";
 /** Each entry takes the schema one version up, in SQL that both databases speak. A released one never changes. */
 const MIGRATIONS: string[][] = [
   [
-    "create table meta (name text primary key, value double precision not null)",
-    "insert into meta values ('schema', 0), ('catalog', 0), ('progress', 0)",
+    "create table recipebot (name text primary key, value double precision not null)",
+    "insert into recipebot values ('schema', 0), ('catalog', 0), ('progress', 0)",
     `create table threads (id text primary key, author text not null, channel text, root text, status text not null,
       head integer not null, state text not null, turns integer not null, claim text, updated_at text not null)`,
     "create index threads_by_root on threads (channel, root)",
@@ -40,14 +40,18 @@ export function refuseNewer(version: number, what: string): void {
   );
 }
 
-/** The schema version of a database that has a `meta` table. */
+/** The schema version of a database that has a `recipebot` table. */
 export async function readVersion(db: Db): Promise<number> {
-  const { value } = await db.selectFrom("meta").select("value").where("name", "=", "schema").executeTakeFirstOrThrow();
+  const { value } = await db
+    .selectFrom("recipebot")
+    .select("value")
+    .where("name", "=", "schema")
+    .executeTakeFirstOrThrow();
   refuseNewer(value, "The database");
   return value;
 }
 
 export async function migrate(tx: Db, from: number): Promise<void> {
   for (const statement of MIGRATIONS.slice(from).flat()) await sql.raw(statement).execute(tx);
-  await tx.updateTable("meta").set({ value: SCHEMA_VERSION }).where("name", "=", "schema").execute();
+  await tx.updateTable("recipebot").set({ value: SCHEMA_VERSION }).where("name", "=", "schema").execute();
 }

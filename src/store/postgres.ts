@@ -24,7 +24,7 @@ export function openPostgres(connectionString: string): Engine {
     db,
     write: (work) => db.transaction().execute(work),
     async hasSchema(on) {
-      const tables = sql`select 1 from pg_tables where schemaname = current_schema() and tablename = 'meta'`;
+      const tables = sql`select 1 from pg_tables where schemaname = current_schema() and tablename = 'recipebot'`;
       return (await tables.execute(on)).rows.length > 0;
     },
     lockSchema: (tx) => sql`select pg_advisory_xact_lock(${SCHEMA_LOCK})`.execute(tx),

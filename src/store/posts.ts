@@ -29,7 +29,7 @@ export async function hasRootInDoubt(db: Db, channel: string): Promise<boolean> 
 /** Takes the turn to post a progress update, which all replicas share, unless one was taken within `gapMs`. */
 export async function takeProgressSlot(tx: Db, gapMs: number): Promise<boolean> {
   const now = Date.now();
-  const slot = tx.updateTable("meta").set({ value: now }).where("name", "=", "progress");
+  const slot = tx.updateTable("recipebot").set({ value: now }).where("name", "=", "progress");
   return (
     (await slot
       .where("value", "<=", now - gapMs)

@@ -43,7 +43,7 @@ export const listRecipes = (db: Db, archived: boolean, limit: number): Promise<S
 
 /** The feed that keeps a catalog up to date. It is asked on every look-up, so its usual query is compiled once. */
 export function recipeChanges(db: Db) {
-  const clock = db.selectFrom("meta").select("value").where("name", "=", "catalog").compile();
+  const clock = db.selectFrom("recipebot").select("value").where("name", "=", "catalog").compile();
   return async (cursor: number): Promise<{ changed: StoredRecipe[]; cursor: number }> => {
     const { rows } = await db.executeQuery(clock);
     if (rows[0]?.value === cursor) return { changed: [], cursor };
@@ -87,7 +87,7 @@ export async function firstOtherVersion(db: Db, name: string, version: number, t
 
 async function moveClock(tx: Db, by: number): Promise<number> {
   const { value } = await tx
-    .updateTable("meta")
+    .updateTable("recipebot")
     .set((row) => ({ value: row("value", "+", by) }))
     .where("name", "=", "catalog")
     .returning("value")

@@ -35,7 +35,8 @@ export function openSqlite(file: string): Engine {
   return {
     db,
     write: (work) => db.transaction().execute(work),
-    hasSchema: async (on) => (await sql`select 1 from sqlite_master where name = 'meta'`.execute(on)).rows.length > 0,
+    hasSchema: async (on) =>
+      (await sql`select 1 from sqlite_master where name = 'recipebot'`.execute(on)).rows.length > 0,
     close: () => db.destroy(),
   };
 }

@@ -23,14 +23,30 @@ export interface StoreSettings {
 }
 
 /** Opens the store, creating or upgrading its tables where needed. */
-export async function openStore({ databaseUrl, sqliteFile }: StoreSettings): Promise<Store> {
+export const openStore = (settings: StoreSettings): Promise<Store> =>
+  withEngine(settings, async (engine) => {
+    await upgrade(engine);
+    return engine;
+  });
+
+/** Whether the database has Recipebot's tables. `DATABASE_URL` may well be another program's. */
+export const isInstalled = (settings: StoreSettings): Promise<boolean> =>
+  withEngine(settings, async (engine) => {
+    const installed = await engine.hasSchema(engine.db);
+    await engine.close();
+    return installed;
+  });
+
+async function withEngine<T>(
+  { databaseUrl, sqliteFile }: StoreSettings,
+  work: (engine: Engine) => Promise<T>,
+): Promise<T> {
   let engine: Engine | undefined;
   try {
     engine = databaseUrl
       ? (await import("./postgres.ts")).openPostgres(databaseUrl)
       : (await import("./sqlite.ts")).openSqlite(sqliteFile);
-    await upgrade(engine);
-    return engine;
+    return await work(engine);
   } catch (cause) {
     await engine?.close();
     if (cause instanceof Fault) throw cause;

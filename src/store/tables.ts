@@ -4,7 +4,8 @@ import type { Thread } from "./records.ts";
 // Times are ISO text and flags are 0 or 1, so that both databases read and write the same values.
 // People's and models' text is only ever inside JSON, which spells out the NULs that PostgreSQL refuses.
 export interface Tables {
-  meta: { name: "schema" | "catalog" | "progress"; value: number };
+  /** Counters. Its name also marks the database as ours. */
+  recipebot: { name: "schema" | "catalog" | "progress"; value: number };
   threads: {
     id: string;
     author: string;

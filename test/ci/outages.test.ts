@@ -6,6 +6,8 @@ import { sql } from "kysely";
 import { describe, expect, it, onTestFinished } from "vitest";
 import { channels } from "../../dev/loopback/slack.ts";
 import { startServer } from "../../dev/server.ts";
+import { isInstalled } from "../../src/store/store.ts";
+import { openTerminal } from "../support/cli.ts";
 import { freshDatabase } from "../support/postgres.ts";
 import { drafted, edited, gate, openWorkspace, set } from "../support/workspace.ts";
 
@@ -96,6 +98,13 @@ describe("an answer is kept, and nothing unstored is acknowledged,", () => {
     const limit = (bytes) => () => execFileSync("prlimit", [`--pid=${workspace.app().pid}`, `--fsize=${bytes}:`]);
     await expectNothingLost(workspace, limit(1), limit("unlimited"));
   });
+});
+
+it("makes no tables in a PostgreSQL database that it only reads", async () => {
+  const databaseUrl = await postgres();
+  const { run } = await openTerminal({ DATABASE_URL: databaseUrl });
+  expect((await run("list")).stdout).toContain("video-explainer");
+  expect(await isInstalled({ databaseUrl })).toBe(false);
 });
 
 describe("two replicas", () => {

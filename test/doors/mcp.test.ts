@@ -98,6 +98,13 @@ it("over stdio, sees a store that is made after it started", async () => {
   expect(await text()).toContain("ci-digest");
 });
 
+it("over stdio, ignores the .env of the project that the agent works in", async () => {
+  const { write, cwd } = await openTerminal();
+  write(".env", "DATABASE_URL=mysql://127.0.0.1/shop");
+  const { text } = await connect(new StdioClientTransport({ command: process.execPath, args: [PROGRAM, "mcp"], cwd }));
+  expect(await text()).toContain("video-explainer");
+});
+
 it("over HTTP, needs the token, and does not exist without one", async () => {
   const status = async (workspace, authorization = "") =>
     (await fetch(mcpUrl(workspace), { method: "POST", headers: { authorization } })).status;

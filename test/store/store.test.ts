@@ -68,7 +68,7 @@ describe("the store", () => {
 
   it("refuses a database from a newer release", async () => {
     const { first, settings } = await twoStores();
-    await first.db.updateTable("meta").set({ value: 999 }).where("name", "=", "schema").execute();
+    await first.db.updateTable("recipebot").set({ value: 999 }).where("name", "=", "schema").execute();
     await expect(openStore(settings)).rejects.toThrow("newer Recipebot");
   });
 });
