@@ -85,6 +85,11 @@ export function createCrowd(slack: FakeSlack, plan: Plan) {
     const card = root;
 
     const offers = (label: string) => textOf(card).includes(`[${label}]`);
+    function caughtUp(): boolean {
+      const wishes = asked.filter((one) => one.name === name).flatMap(({ wish }) => wish ?? []);
+      const shown = textOf([card, ...author.sees(channel, card)]);
+      return wishes.slice(-2).every((wish) => shown.includes(`Granted ${wish}.`));
+    }
     function change(): Promise<void> {
       const [how, by] = [dice.pick(["reply", "reply", "form", "mention"]), someone()];
       if (how === "form" && offers("Refine")) return request(how, by, (text) => refine(by, card, text));
@@ -100,11 +105,11 @@ export function createCrowd(slack: FakeSlack, plan: Plan) {
     }
 
     while (left > 0 && inTime()) {
-      const before = textOf(card);
-      if (dice.chance(0.6)) await waitFor(() => textOf(card) !== before && offers("Refine"), Date.now() + PATIENCE_MS);
+      const wantsToSave = dice.chance(0.15);
+      if (dice.chance(wantsToSave ? 0.8 : 0.5)) await waitFor(caughtUp, Date.now() + PATIENCE_MS);
       await dice.pause(800);
-      const atOnce = Math.min(left, dice.chance(0.25) ? 2 : 1);
-      if (dice.chance(0.2) && offers("Save")) await save(atOnce);
+      const atOnce = Math.min(left, dice.chance(wantsToSave ? 0.5 : 0.25) ? 2 : 1);
+      if (wantsToSave && offers("Save")) await save(atOnce);
       else await Promise.all(several(atOnce, change));
       // This fails when no event has been sent yet, or no process is up to take it.
       if (dice.chance(0.1)) await slack.redeliver().catch(() => {});
