@@ -1,4 +1,5 @@
 // The real processes, and their deaths.
+import { sql } from "kysely";
 import type { Db } from "../../src/store/tables.ts";
 import type { FakeModel } from "../loopback/model.ts";
 import { type Server, startServer } from "../server.ts";
@@ -49,10 +50,18 @@ export function createFleet(plan: Plan, env: Record<string, string | undefined>,
       .where("turns.state", "<>", "delivered")
       .execute();
 
-  /** Resolves when another worker has claimed the thread. */
-  function takeover({ id, claim }: { id: string; claim: string | null }): Promise<unknown> {
+  /** A replica can fetch a thread's job and be killed before it claims the thread. That wait belongs to the later kill. */
+  async function fetchedSince(id: string, since: number): Promise<boolean> {
+    const jobs = sql`select 1 from pgboss.job
+      where singleton_key = ${id} and state = 'active' and started_on > ${new Date(since)}`;
+    return Boolean(env.DATABASE_URL) && (await jobs.execute(db)).rows.length > 0;
+  }
+
+  /** Resolves when another worker has the thread. */
+  function takeover({ id, claim }: { id: string; claim: string | null }, since: number): Promise<unknown> {
     const query = db.selectFrom("threads").select("claim").where("id", "=", id);
-    return waitFor(async () => (await query.executeTakeFirstOrThrow()).claim !== claim, plan.deadline);
+    const isTaken = async () => (await query.executeTakeFirstOrThrow()).claim !== claim || fetchedSince(id, since);
+    return waitFor(isTaken, plan.deadline);
   }
 
   return {
@@ -73,7 +82,7 @@ export function createFleet(plan: Plan, env: Record<string, string | undefined>,
       kills.push(kill);
       for (const turn of left) {
         const wasHeld = calls.findLast(({ wish }) => wish === wishIn(turn.request))?.model === victim.model;
-        if (wasHeld) watches.push(takeover(turn).then(() => kill.takeoversMs.push(Date.now() - at)));
+        if (wasHeld) watches.push(takeover(turn, at).then(() => kill.takeoversMs.push(Date.now() - at)));
       }
       await start(replica);
     },
