@@ -8,7 +8,7 @@ import { type Plan, waitFor, wishIn } from "./plan.ts";
 
 const MOST_STARTS = 5;
 
-export interface Kill {
+interface Kill {
   model: FakeModel;
   /** The wishes that had no stored answer when the process died. */
   unanswered: Set<string | undefined>;

@@ -12,8 +12,6 @@ export interface Plan {
   deadline: number;
 }
 
-export type Dice = ReturnType<typeof diceFor>;
-
 /** Each purpose has its own sequence, so that timing does not change what a seed chooses. */
 export function diceFor({ seed }: Plan, purpose: string) {
   let throws = 0;
