@@ -6,7 +6,7 @@ import { createInterface } from "node:readline";
 import pg from "pg";
 import { bundled } from "../src/package.ts";
 
-export const PROGRAM = bundled("dist/cli/main.js");
+export const PROGRAM = bundled("dist/recipebot.js");
 
 export interface Server {
   port: number;

@@ -76,7 +76,7 @@ const quoteDescriptions = (source: string): string =>
 /** Reads `recipebot.yml`. Its faults come together in one `Fault`, each with its line. */
 export function readTeamFile(path: string): TeamFile {
   const lines = new LineCounter();
-  const document = parseDocument(quoteDescriptions(readText(path).replace(/\r\n?/g, "\n")), {
+  const document = parseDocument(quoteDescriptions(readText(path).replace(/\r\n?/g, "\n").replaceAll("\u00a0", " ")), {
     lineCounter: lines,
     prettyErrors: false,
     merge: true,
@@ -84,7 +84,7 @@ export function readTeamFile(path: string): TeamFile {
   const at = (offset = 0) => `${path}, line ${lines.linePos(offset).line}`;
   const fault = (...faults: string[]) => new Fault("TEAM_FILE_INVALID", faults.join("\n"));
   const [syntax] = document.errors;
-  if (syntax) throw fault(`${at(syntax.pos[0])}: ${syntax.message}.`);
+  if (syntax) throw fault(`${at(syntax.pos[0])} is not YAML: ${syntax.message}.`);
 
   let data: unknown;
   try {

@@ -10,12 +10,16 @@ import type { Listing, Problem, SavedChanges, SavedRecipe } from "./entry.ts";
 import { type Folder, filesOf, readFile } from "./folder.ts";
 import { Folders } from "./folders.ts";
 import { frontmatterOf } from "./frontmatter.ts";
+import { mentioned } from "./mentioned.ts";
 import { closest, search } from "./search.ts";
 import { similar } from "./similar.ts";
 
 export interface Catalog extends CatalogView {
-  /** Brings the catalog up to date with the store and, if it watches, the folders. Call it before the other methods. */
-  sync(saved?: SavedChanges): Promise<void>;
+  /**
+   * Brings the catalog up to date with the store and, if it watches, the folders. Call it before the other methods.
+   * A caller that wants `only` one entry need not wait for a look at all the other folders.
+   */
+  sync(options?: { saved?: SavedChanges; only?: string }): Promise<void>;
   /** Changes whenever anything that the other methods gave may have changed. */
   readonly revision: number;
   list(): readonly Listing[];
@@ -24,7 +28,9 @@ export interface Catalog extends CatalogView {
   /** The entry that someone means by `CI Digest` or `` `ci_digest` ``. */
   resolve(typed: string): string | undefined;
   closest(typed: string): string[];
-  search(words: string): Listing[];
+  search(words: string, options?: { typos: boolean }): Listing[];
+  /** The entries that a text names, by name or by trigger. */
+  mentioned(text: string): Listing[];
   similar(recipe: Recipe): Listing | undefined;
   isSaved(name: string): boolean;
   files(name: string): string[];
@@ -139,8 +145,9 @@ export function openCatalog({ dir, saved: source, watch = false, team = DEFAULT_
   }
 
   return {
-    async sync(changes = source) {
-      await Promise.all([changes && pull(changes), watch && folders.refresh()]);
+    async sync({ saved: changes = source, only } = {}) {
+      if (changes) await pull(changes);
+      if (watch) await folders.refresh(only);
     },
     get revision() {
       return revision;
@@ -155,7 +162,8 @@ export function openCatalog({ dir, saved: source, watch = false, team = DEFAULT_
     withTrigger: (phrase) => entries.withTrigger(phrase),
     resolve: (typed) => spellingsOf(typed).find((name) => entries.get(name)),
     closest: (typed) => closest(entries.all, typed),
-    search: (words) => search(entries.all, words),
+    search: (words, options) => search(entries.all, words, options),
+    mentioned: (text) => mentioned(entries, text),
     similar: (recipe) => similar(entries.all, recipe),
     isSaved: (name) => saved.has(name),
     files,

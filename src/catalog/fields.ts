@@ -1,5 +1,4 @@
-import { createRequire } from "node:module";
-import type * as Yaml from "yaml";
+import { parseDocument } from "yaml";
 import { messageOf } from "../fault.ts";
 import { type Frontmatter, LineFault } from "./frontmatter.ts";
 
@@ -176,10 +175,8 @@ function contentOf({ head, below }: Typed): string[] {
 /** Undefined if it is not YAML. The failsafe schema keeps `1.10` and `9:30` as they were typed. */
 function parseYaml(source: string, line: number): unknown {
   if (source.length > MAX_YAML) return undefined;
-  // Loaded on first use: it takes longer to load than most catalogs take to read.
-  const yaml: typeof Yaml = createRequire(import.meta.url)("yaml");
   try {
-    const document = yaml.parseDocument(source, {
+    const document = parseDocument(source, {
       schema: "failsafe",
       merge: true,
       uniqueKeys: false,

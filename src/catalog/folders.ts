@@ -33,15 +33,17 @@ export class Folders {
     for (const name of this.#names()) this.#update(name);
   }
 
-  /** Resolves once `byName` is under two seconds old. In steady use the rescans run behind, and nobody waits. */
-  async refresh(): Promise<void> {
+  /** Resolves once `byName`, or `only` that folder, is under two seconds old. In steady use nobody waits. */
+  async refresh(only = ""): Promise<void> {
     const age = performance.now() - this.#current;
     if (this.#closed || age < RESCAN_AFTER_MS) return;
     this.#scanning ??= this.#rescan().finally(() => {
       this.#scanning = undefined;
     });
+    const wanted = this.byName.get(only);
+    if (age <= STALE_AFTER_MS || (wanted?.listing && !hasChanged(wanted))) return;
     // On a slow disk an old answer is better than none: Slack waits for three seconds.
-    if (age > STALE_AFTER_MS) await Promise.race([this.#scanning, setTimeout(LONGEST_WAIT_MS, null, { ref: false })]);
+    await Promise.race([this.#scanning, setTimeout(LONGEST_WAIT_MS, null, { ref: false })]);
   }
 
   close(): void {
@@ -49,6 +51,7 @@ export class Folders {
   }
 
   async #rescan(): Promise<void> {
+    await setImmediate();
     const started = performance.now();
     const names = new Set(this.#names());
     let pauseAt = started + SLICE_MS;

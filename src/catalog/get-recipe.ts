@@ -12,7 +12,7 @@ export async function getRecipe(catalog: Catalog, { recipe, file }: Input = {}):
   if (recipe === undefined && file !== undefined) {
     throw new Fault("RECIPE_REQUIRED", "`file` needs `recipe`. Say which recipe the file belongs to.");
   }
-  await catalog.sync();
+  await catalog.sync({ only: recipe });
   // Copies, so that a caller who changes them does not change the catalog.
   if (recipe === undefined) return catalog.list().map((listing) => ({ ...listing, triggers: [...listing.triggers] }));
   return catalog.read(catalog.resolve(recipe) ?? recipe, file || undefined);

@@ -28,7 +28,7 @@ export function searchable(listing: Listing): Searchable {
 }
 
 /** Best first: rare words count for more, as do names over triggers over descriptions, and matching every word. */
-export function search(entries: Searchable[], query: string): Listing[] {
+export function search(entries: Searchable[], query: string, { typos } = { typos: true }): Listing[] {
   const typed = query.slice(0, MAX_QUERY);
   const words = wordsOf(typed).slice(0, MAX_WORDS);
   const scores = new Float64Array(entries.length);
@@ -36,7 +36,7 @@ export function search(entries: Searchable[], query: string): Listing[] {
   let misspelt = 0;
   for (const word of words) {
     const exact = matchesOf(entries, word);
-    const matches = exact.size > 0 || misspelt++ >= MAX_MISSPELT ? exact : misspeltMatches(entries, word);
+    const matches = !typos || exact.size > 0 || misspelt++ >= MAX_MISSPELT ? exact : misspeltMatches(entries, word);
     const rarity = Math.log(1 + entries.length / matches.size);
     for (const [index, worth] of matches) {
       scores[index] = (scores[index] ?? 0) + worth * rarity;

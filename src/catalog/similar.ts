@@ -20,7 +20,7 @@ const shareIn = (part: Set<string>, whole: Set<string>): number =>
 
 /** Another entry that clearly does this recipe's job. A wrong pointer costs more trust than a missing one. */
 export function similar(entries: Searchable[], recipe: Recipe): Listing | undefined {
-  const found = search(entries, [recipe.name, recipe.title, ...recipe.triggers].join(" "));
+  const found = search(entries, [recipe.name, recipe.title, ...recipe.triggers].join(" "), { typos: false });
   return found.slice(0, CANDIDATES).find((other) => other.name !== recipe.name && doSameJob(recipe, other));
 }
 

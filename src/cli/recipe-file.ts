@@ -1,21 +1,27 @@
+import { getNodeValue, type ParseError, parseTree, printParseErrorCode } from "jsonc-parser";
 import { readText } from "../catalog/text-file.ts";
-import { Fault, messageOf } from "../fault.ts";
+import { Fault } from "../fault.ts";
 
-/** The recipe in a JSON file, which may also be what `draft --json` printed. */
+/** The recipe in a JSON file, which may have comments and trailing commas, or be what `draft --json` printed. */
 export function readRecipeFile(path: string): unknown {
   const text = readText(path);
+  const errors: ParseError[] = [];
+  let value: unknown;
   try {
-    const value: unknown = JSON.parse(text);
-    return typeof value === "object" && value && "ok" in value && "recipe" in value ? value.recipe : value;
+    const tree = parseTree(text, errors, { allowTrailingComma: true });
+    // Through JSON, since the parser's objects have no prototype.
+    if (tree && errors.length === 0) value = JSON.parse(JSON.stringify(getNodeValue(tree)));
   } catch (cause) {
-    // The parser's message can quote the file, and a credential with it.
-    const why = messageOf(cause).replace(/, (\.\.\.)?".*/s, "");
-    const position = /position (\d+)/.exec(why)?.[1];
-    const where = position ? `${path}, line ${text.slice(0, Number(position)).split("\n").length},` : path;
-    throw new Fault(
-      "FILE_NOT_JSON",
-      `${where} is not valid JSON: ${why}. JSON has no comments, single quotes or trailing commas.`,
-      { cause },
-    );
+    throw new Fault("FILE_NOT_JSON", `${path} is nested too deeply to be a recipe.`, { cause });
   }
+  const [first] = errors;
+  if (first) {
+    const before = text.slice(0, first.offset).split(/\r\n?|\n/);
+    const why = printParseErrorCode(first.error)
+      .replace(/\B[A-Z]/g, " $&")
+      .toLowerCase();
+    const where = `line ${before.length}, column ${(before.at(-1)?.length ?? 0) + 1}`;
+    throw new Fault("FILE_NOT_JSON", `${path}, ${where}, is not JSON: ${why}.`);
+  }
+  return typeof value === "object" && value && "ok" in value && "recipe" in value ? value.recipe : value;
 }

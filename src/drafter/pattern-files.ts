@@ -1,11 +1,11 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { extname, join, parse } from "node:path";
-import { fileURLToPath } from "node:url";
 import YAML from "yaml";
 import { Fault, messageOf } from "../fault.ts";
+import { bundled } from "../package.ts";
 import { type Pattern, parsePattern } from "../recipe/patterns.ts";
 
-const BUNDLED = fileURLToPath(new URL("../../patterns", import.meta.url));
+const BUNDLED = bundled("patterns");
 const EXTENSIONS = [".yml", ".yaml", ".json"];
 
 function patternFiles(dir: string): string[] {

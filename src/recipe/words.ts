@@ -15,7 +15,7 @@ export const clip = (text: string, max: number): string =>
   text.length <= max ? text : `${text.slice(0, max - 1).replace(/[\ud800-\udbff]$/, "")}…`;
 
 /** Somebody's text inside a finding. Credentials go before the cut, which could make one unrecognisable. */
-export const quoted = (text: string): string => `“${clip(oneLine(redactSecrets(text).text), 80)}”`;
+export const quoted = (text: string): string => `“${clip(redactSecrets(text).text.replace(/\s+/g, " "), 80)}”`;
 
 /** The valid choices, for a fix. */
 export const choices = (names: readonly string[]): string =>

@@ -26,9 +26,9 @@ export interface Identity {
   scopes: string[];
 }
 
-/** Slack's side is down, or the token is being replaced: either way, the same call can work later. */
-const PASSING =
-  /^(ratelimited|rate_limited|internal_error|fatal_error|service_unavailable|request_timeout|invalid_auth|token_revoked|token_expired|account_inactive)$/;
+const SLACK_IS_DOWN = /^(ratelimited|rate_limited|internal_error|fatal_error|service_unavailable|request_timeout)$/;
+/** Turns wait these out too, so that they are answered once the token has been replaced. */
+const BAD_TOKEN = /^(invalid_auth|token_revoked|token_expired|account_inactive)$/;
 
 /** Debug output holds whole payloads, so it is never logged. */
 export const slackLogger = (log: Logger): SlackLogger => ({
@@ -63,7 +63,9 @@ export async function call<T>(request: Promise<T>): Promise<T> {
   } catch (error) {
     if (error instanceof WebAPIRateLimitedError) throw new Unavailable("Slack's rate limit", error.retryAfter * 1000);
     const refusal = refusalOf(error);
-    const passing = refusal ? PASSING.test(refusal) : /^slack_webapi_(request|http)_error$/.test(codeOf(error) ?? "");
+    const passing = refusal
+      ? SLACK_IS_DOWN.test(refusal) || BAD_TOKEN.test(refusal)
+      : /^slack_webapi_(request|http)_error$/.test(codeOf(error) ?? "");
     throw passing ? new Unavailable(`Slack: ${refusal ?? codeOf(error)}`) : error;
   }
 }
@@ -71,9 +73,10 @@ export async function call<T>(request: Promise<T>): Promise<T> {
 export async function identify(client: WebClient): Promise<Identity> {
   const answer = await client.auth.test().catch((cause: unknown) => {
     const refusal = refusalOf(cause);
-    const message = refusal
-      ? `Slack refused SLACK_BOT_TOKEN (${refusal}). Copy the Bot User OAuth Token from the app's OAuth & Permissions page.`
-      : `Cannot reach Slack (${messageOf(cause)}). Check the network, and SLACK_API_URL if it is set.`;
+    const message =
+      refusal && !SLACK_IS_DOWN.test(refusal)
+        ? `Slack refused SLACK_BOT_TOKEN (${refusal}). Copy the Bot User OAuth Token from the app's OAuth & Permissions page.`
+        : `Cannot reach Slack (${messageOf(cause)}). Check the network, and SLACK_API_URL if it is set.`;
     throw new Fault("SLACK_UNAVAILABLE", message, { cause });
   });
   const {

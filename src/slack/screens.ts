@@ -32,7 +32,8 @@ type Look = IntentOf<
 
 export type Screens = (look: Look) => Promise<Message>;
 
-const CACHED_CHARACTERS = 16_000_000;
+const CACHED_CHARACTERS = 4_000_000;
+const READY_SCREENS = 2000;
 const MOST_ARCHIVED = 1000;
 
 export const GONE = notice("That draft is not in Recipebot's store any more. Start a new one.");
@@ -172,11 +173,25 @@ export function createScreens(desk: Desk): Screens {
     }
   }
 
+  const asMessage = (error: unknown) =>
+    error instanceof Fault ? notice(error.message, ALL_RECIPES) : Promise.reject(error);
+  const ready = new LRUCache<string, { revision: number; message: Message }>({ max: READY_SCREENS });
+
   return async (look) => {
     // While the database is away, people can still browse what this process already knows.
-    await catalog.sync().catch((error: unknown) => isOutage(error) || Promise.reject(error));
-    return screen(look).catch((error: unknown) =>
-      error instanceof Fault ? notice(error.message, ALL_RECIPES) : Promise.reject(error),
-    );
+    await catalog
+      .sync({ only: look.do === "show" ? look.name : undefined })
+      .catch((error: unknown) => isOutage(error) || Promise.reject(error));
+    if (look.do !== "list" && look.do !== "show") return screen(look).catch(asMessage);
+
+    const { revision } = catalog;
+    const key = JSON.stringify(look);
+    const known = ready.get(key);
+    if (known?.revision === revision) return known.message;
+    const message = await screen(look).catch(asMessage);
+    // The rest of what `show` can give, such as people's names, does not follow from the catalog alone.
+    if (look.do !== "show" || (catalog.listing(look.name) && !catalog.isSaved(look.name)))
+      ready.set(key, { revision, message });
+    return message;
   };
 }

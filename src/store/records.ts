@@ -46,6 +46,8 @@ export interface Revision extends Draft {
   by: string;
   /** What was asked for, in a few words. */
   cause: string;
+  /** A catalog entry that seemed to do this job already. */
+  similar?: string;
   at: string;
 }
 

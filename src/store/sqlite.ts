@@ -10,6 +10,7 @@ import {
   sql,
   type TransactionSettings,
 } from "kysely";
+import { LRUCache } from "lru-cache";
 import { codeOf, Fault } from "../fault.ts";
 import type { Engine } from "./store.ts";
 import type { Tables } from "./tables.ts";
@@ -29,8 +30,14 @@ export function openSqlite(file: string): Engine {
   database.pragma("journal_mode = WAL");
   database.pragma("synchronous = FULL");
 
-  const dialect = new SqliteDialect({ database });
-  dialect.createDriver = () => new ImmediateDriver({ database });
+  // Kysely prepares every query anew, which takes longer than running it.
+  const statements = new LRUCache<string, Database.Statement>({
+    max: 200,
+    memoMethod: (text) => database.prepare(text),
+  });
+  const config = { database: { prepare: (text: string) => statements.memo(text), close: () => database.close() } };
+  const dialect = new SqliteDialect(config);
+  dialect.createDriver = () => new ImmediateDriver(config);
   const db = new Kysely<Tables>({ dialect });
   return {
     db,

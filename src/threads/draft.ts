@@ -1,4 +1,4 @@
-import type { DraftInput, DraftResult, DraftRun } from "../drafter/contract.ts";
+import { type DraftInput, type DraftResult, type DraftRun, MAX_DESCRIPTION } from "../drafter/contract.ts";
 import type { Workshop } from "./workshop.ts";
 
 const RELATED_ENTRIES = 5;
@@ -10,7 +10,9 @@ export function draft(
   run: Omit<DraftRun, "catalog" | "related">,
 ): Promise<DraftResult> {
   // A library caller's input is not yet checked; the drafter will say what is wrong with it.
-  const related = catalog.search(String(input.description)).slice(0, RELATED_ENTRIES);
+  const text = String(input.description).slice(0, MAX_DESCRIPTION);
+  const found = [...catalog.mentioned(text), ...(input.existingDraft ? [] : catalog.search(text, { typos: false }))];
+  const related = [...new Set(found)].slice(0, RELATED_ENTRIES);
   const maxDrafterCostUsd = input.maxDrafterCostUsd ?? caps.perRequestUsd;
   return drafter({ ...input, maxDrafterCostUsd }, { ...run, catalog, related });
 }

@@ -28,7 +28,7 @@ interface Plan {
 /** Stops all other changes to the catalog, and brings this process's copy up to that moment. */
 export async function freezeCatalog(tx: Db, { catalog }: Rules): Promise<void> {
   await lockCatalog(tx);
-  await catalog.sync(recipeChanges(tx));
+  await catalog.sync({ saved: recipeChanges(tx) });
 }
 
 /** Why this recipe cannot be saved by anyone, if it cannot. The catalog must be frozen. */

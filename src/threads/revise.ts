@@ -44,7 +44,7 @@ function causeOf(request: Request): string {
 }
 
 /** Makes `draft` the newest revision, unless nothing would change. */
-export async function addRevision({ tx, thread, turn, head }: Bench, draft: Draft): Promise<Outcome> {
+export async function addRevision({ tx, thread, turn, head, catalog }: Bench, draft: Draft): Promise<Outcome> {
   const diff = head && diffRecipes(head.recipe, draft.recipe);
   const same = diff?.changes.length === 0 && diff.removals.length === 0;
   if (same && head?.base?.version === draft.base?.version) return { kind: "unchanged", text: "" };
@@ -53,7 +53,9 @@ export async function addRevision({ tx, thread, turn, head }: Bench, draft: Draf
   thread.status = "open";
   thread.awaiting = undefined;
   const stamp = { number: thread.head, by: turn.by.id, cause: causeOf(turn.request), at: timestamp() };
-  await insertRevision(tx, thread.id, { parent: head?.number, ...draft, ...stamp });
+  const sameJob = head?.recipe.name === draft.recipe.name && head.recipe.description === draft.recipe.description;
+  const similar = sameJob || draft.base ? head?.similar : catalog.similar(draft.recipe)?.name;
+  await insertRevision(tx, thread.id, { parent: head?.number, ...draft, ...stamp, similar });
   await addMember(tx, thread.id, turn.by.id);
   return { kind: "revised", revision: thread.head, diff };
 }

@@ -61,6 +61,15 @@ describe("/draft", () => {
     expect(twin.card()).toShow("ci-digest in the catalog may already do this");
   });
 
+  it("tells the model of the catalog entries that a request or an edit may mean", async () => {
+    const { ada, model } = await openWorkspace();
+    const thread = await ada.draft("after each outage, do our usual write-up");
+    await thread.reply("then run Release Announcement, and the code review", edited());
+    expect(model.requests[0].user).toContain("incident-review");
+    expect(model.requests[1].user).toMatch(/release-announcement.*pull-request-review/s);
+    expect(model.requests[1].user).not.toContain("video-explainer");
+  });
+
   it("joins a public channel", async () => {
     const { ada } = await openWorkspace();
     const thread = await ada.draft("digest", drafted(), channels.publicWithoutBot);

@@ -134,13 +134,13 @@ describe("saved recipes", () => {
     const { changes, save } = store();
     const catalog = openCatalog({ dir: folderWith() });
     save("greet", 1);
-    await catalog.sync(changes);
+    await catalog.sync({ saved: changes });
     const { revision } = catalog;
-    await catalog.sync(changes);
+    await catalog.sync({ saved: changes });
     expect([catalog.revision, catalog.withTrigger("GREET")]).toEqual([revision, ["greet"]]);
     expect(catalog.read("greet")).not.toContain("Wave");
     save("greet", 2, { title: "Wave", triggers: ["Hi there"] });
-    await catalog.sync(changes);
+    await catalog.sync({ saved: changes });
     expect(catalog.revision).not.toBe(revision);
     expect(catalog.read("greet")).toContain("Wave");
     expect([catalog.withTrigger("greet"), catalog.withTrigger("hi there")]).toEqual([[], ["greet"]]);

@@ -40,13 +40,17 @@ describe("the commands that read", () => {
 
   it("check a recipe file", async () => {
     const { run, json, write } = await openTerminal();
-    expect(await json("check", write("good.json", `\ufeff${JSON.stringify(ciDigest)}\r\n`))).toEqual({
+    expect(
+      await json("check", write("good.json", `\ufeff// Mine\r\n${JSON.stringify(ciDigest).replace(/}$/, ",}")}\r\n`)),
+    ).toEqual({
       validationErrors: [],
       warnings: [],
     });
     const bad = await run("check", write("bad.json", { ...ciDigest, project: "nowhere" }));
     expect(bad).toMatchObject({ code: 1, stdout: expect.stringContaining("PROJECT_NOT_FOUND at project") });
-    expect((await run("check", write("comma.json", '{\n"name": "x",\n}'))).stdout).toContain("comma.json, line 3");
+    expect((await run("check", write("comma.json", '{\n"name": "x"\n"title": "y"}'))).stdout).toContain(
+      "comma.json, line 3",
+    );
     expect(await run("check", "missing.json")).toMatchObject({
       code: 1,
       stderr: expect.stringContaining("does not exist"),

@@ -41,11 +41,13 @@ describe("recipebot doctor", () => {
 
 describe("the server", () => {
   it("does not start with a token that Slack refuses, or on a port in use", async () => {
-    const { env, app, dir } = await openWorkspace();
+    const { env, app, dir, slack } = await openWorkspace();
     const start = (more) =>
       startApp(readSettings({ ...env, RECIPEBOT_DATA_DIR: `${dir}/other`, LOG_LEVEL: "silent", ...more }));
     await expect(start({ SLACK_BOT_TOKEN: "xoxb-wrong" })).rejects.toThrow("Slack refused SLACK_BOT_TOKEN");
     await expect(start({ SLACK_APP_TOKEN: "xapp-wrong" })).rejects.toThrow("SLACK_APP_TOKEN must be");
+    slack.fail("auth.test", { error: "internal_error" });
+    await expect(start({})).rejects.toThrow("Cannot reach Slack");
     await expect(start({ PORT: String(app().port) })).rejects.toThrow("it is in use");
   });
 

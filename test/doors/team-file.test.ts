@@ -35,6 +35,7 @@ describe("the team file", () => {
   it.each([
     ["a byte order mark and Windows line ends", `\ufeff${CLEAN.replaceAll("\n", "\r\n")}`],
     ["an unquoted description", CLEAN.replaceAll('"', "")],
+    ["no-break spaces from a web page", CLEAN.replaceAll(": ", ":\u00a0")],
     ["a dollar sign", CLEAN.replace("2.5", "$2.50")],
     ["a list with no brackets", CLEAN.replace("[acme/api, acme/web]", "acme/api, acme/web")],
     ["a mention for an id", CLEAN.replace("[U0BEN00001]", "<@U0BEN00001>")],

@@ -1,4 +1,6 @@
 import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { bundled } from "../../package.ts";
 import { referencesIn } from "../../recipe/references.ts";
 import { type Bundle, type ExportContext, toJson } from "../bundle.ts";
 import { notesFor, secretsFor } from "./advice.ts";
@@ -9,13 +11,13 @@ import { USER_INPUT } from "./triggers.ts";
 import { workflowFiles } from "./workflow.ts";
 
 // Part of this package, and as far from dist/ as from src/.
-const RUNTIME = new URL("../../../runtime/", import.meta.url);
+const RUNTIME = bundled("runtime");
 
 const scripts = (): [string, string][] =>
   readdirSync(RUNTIME)
     .filter((file) => file.endsWith(".mjs"))
     .sort()
-    .map((file) => [file, readFileSync(new URL(file, RUNTIME), "utf8")]);
+    .map((file) => [file, readFileSync(join(RUNTIME, file), "utf8")]);
 
 function planOf({ recipe, repos, tasks, references }: Program): Plan {
   const { name, title, start } = recipe;

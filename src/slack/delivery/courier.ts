@@ -28,7 +28,7 @@ export function createCourier(desk: Desk, store: Store): Courier {
   async function rootView({ thread, turn }: Job, state: Progress | Outcome): Promise<Message> {
     const head = await findRevision(desk.db, thread.id, thread.head);
     if (!head) return beforeDraft(thread, turn, state);
-    const similar = head.base || thread.saved ? undefined : desk.catalog.similar(head.recipe);
+    const similar = head.similar && !thread.saved ? desk.catalog.listing(head.similar) : undefined;
     const around = { team: desk.team, now: new Date(), refusals: actionsRefusals(head.recipe, desk), similar };
     return card(
       thread,

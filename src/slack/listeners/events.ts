@@ -35,10 +35,10 @@ async function hear(door: Door, event: unknown): Promise<void> {
   const mentioned = said.text.search(mention) >= 0;
   const inDm = channel.startsWith("D");
 
+  // The doubt is read first: a root that is recorded between the two reads must be seen by one of them.
+  const inDoubt = said.parent_user_id === us.userId && (await hasRootInDoubt(db, channel));
   const thread = root ? await findThreadAt(db, channel, root) : undefined;
-  if (!thread && said.parent_user_id === us.userId && (await hasRootInDoubt(db, channel))) {
-    throw new Unavailable("This reply may belong to a thread whose root is not recorded yet");
-  }
+  if (!thread && inDoubt) throw new Unavailable("This reply may belong to a thread whose root is not recorded yet");
   const text = unescapeText(said.text.replace(mention, "")).trim();
   const forUs =
     mentioned || (text && (thread ? thread.status === "open" && (await isMember(db, thread.id, user)) : inDm));

@@ -101,7 +101,7 @@ export function card(thread: Thread, revision: Revision, around: Surroundings, b
   }
   const saved = thread.status === "saved";
 
-  const similar = around.similar && !saved ? around.similar : undefined;
+  const { similar } = around;
   return message(
     `${saved ? "Saved" : "Draft"}: ${title}`,
     header(title),
