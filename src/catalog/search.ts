@@ -33,26 +33,37 @@ export function search(entries: Searchable[], query: string, { typos } = { typos
   const words = wordsOf(typed).slice(0, MAX_WORDS);
   const scores = new Float64Array(entries.length);
   const matched = new Uint8Array(entries.length);
+  const worths = new Float32Array(entries.length);
   let misspelt = 0;
   for (const word of words) {
-    const exact = matchesOf(entries, word);
-    const matches = !typos || exact.size > 0 || misspelt++ >= MAX_MISSPELT ? exact : misspeltMatches(entries, word);
-    const rarity = Math.log(1 + entries.length / matches.size);
-    for (const [index, worth] of matches) {
-      scores[index] = (scores[index] ?? 0) + worth * rarity;
+    let count = matchWord(entries, word, worths);
+    if (count === 0 && typos && misspelt++ < MAX_MISSPELT) count = matchMisspelt(entries, word, worths);
+    const rarity = Math.log(1 + entries.length / count);
+    for (let index = 0; count > 0 && index < worths.length; index++) {
+      if (!worths[index]) continue;
+      scores[index] = (scores[index] ?? 0) + (worths[index] ?? 0) * rarity;
       matched[index] = (matched[index] ?? 0) + 1;
     }
   }
   const [name, trigger] = [toName(typed), `\n${fold(typed).trim()}\n`];
-  const hits = entries.flatMap(({ listing, text }, index) => {
-    if (!matched[index]) return [];
-    const exactness = listing.name === name ? 10 : text.includes(trigger) ? 1.5 : 1;
+  entries.forEach(({ listing, text }, index) => {
+    if (!matched[index]) return;
+    const exactness = listing.name === name ? 10 : matched[index] === words.length && text.includes(trigger) ? 1.5 : 1;
     // Of two equal matches, the shorter name has less in it that was not asked for.
-    return { listing, score: (scores[index] ?? 0) * matched[index] * exactness * (1 - listing.name.length / 1000) };
+    scores[index] = (scores[index] ?? 0) * matched[index] * exactness * (1 - listing.name.length / 1000);
   });
-  const floor = FLOOR * hits.reduce((best, hit) => Math.max(best, hit.score), 0);
-  const ranked = hits.filter((hit) => hit.score >= floor).sort((one, other) => other.score - one.score);
-  return ranked.slice(0, MAX_RESULTS).map((hit) => hit.listing);
+  return best(scores).flatMap((index) => entries[index]?.listing ?? []);
+}
+
+/** The places of the highest scores, highest first, without sorting the thousands that a common word matches. */
+function best(scores: Float64Array): number[] {
+  const top: { index: number; score: number }[] = [];
+  scores.forEach((score, index) => {
+    if (score <= (top[MAX_RESULTS - 1]?.score ?? 0)) return;
+    top.splice(top.findLastIndex((hit) => hit.score >= score) + 1, 0, { index, score });
+    top.length = Math.min(top.length, MAX_RESULTS);
+  });
+  return top.filter((hit) => hit.score >= FLOOR * (top[0]?.score ?? 0)).map((hit) => hit.index);
 }
 
 /** The names that someone may have meant: slips of the finger first, then what a search finds. */
@@ -67,22 +78,23 @@ export function closest(entries: Searchable[], typed: string): string[] {
   return [...new Set([...near, ...found].map((entry) => entry.name))].slice(0, 3);
 }
 
-/** The worth of the word's best match in each entry that has one, by the entry's index. */
-function matchesOf(entries: Searchable[], word: string): Map<number, number> {
-  const matches = new Map<number, number>();
+/** Fills `worths` with the worth of the word's best match in each entry, and counts the entries that have one. */
+function matchWord(entries: Searchable[], word: string, worths: Float32Array): number {
+  let count = 0;
   const stem = stemOf(word);
   const anywhere = isUnspaced(word);
   entries.forEach((entry, index) => {
     const { text } = entry;
-    let best = 0;
+    let worth = 0;
     for (let at = text.indexOf(stem); at !== -1; at = text.indexOf(stem, at + stem.length)) {
       const weight = weightAt(entry, at);
-      if (weight <= best) break;
-      best = Math.max(best, weight * (anywhere ? 1 : fitAt(text, at, word, stem, weight === WEIGHT.name)));
+      if (weight <= worth) break;
+      worth = Math.max(worth, weight * (anywhere ? 1 : fitAt(text, at, word, stem, weight === WEIGHT.name)));
     }
-    if (best > 0) matches.set(index, best);
+    worths[index] = worth;
+    if (worth > 0) count++;
   });
-  return matches;
+  return count;
 }
 
 const weightAt = ({ listing, descriptionAt }: Searchable, at: number): number =>
@@ -97,10 +109,9 @@ function fitAt(text: string, at: number, word: string, stem: string, inName: boo
 }
 
 /** A typo leaves a word's start or its end intact, so only words that share one are compared. */
-function misspeltMatches(entries: Searchable[], word: string): Map<number, number> {
-  const matches = new Map<number, number>();
+function matchMisspelt(entries: Searchable[], word: string, worths: Float32Array): number {
   const limit = typosAllowed(word);
-  if (limit === 0 || word.length > 30) return matches;
+  if (limit === 0 || word.length > 30) return 0;
   const kept = Math.min(3, word.length >> 1);
   const [start, end] = [word.slice(0, word.length === 4 ? 1 : kept), word.slice(word.length === 6 ? -2 : -kept)];
   const rest = (piece: string) =>
@@ -120,10 +131,10 @@ function misspeltMatches(entries: Searchable[], word: string): Map<number, numbe
       typos.set(other, count);
       if (count > limit) continue;
       const weight = weightAt(entry, found.index);
-      matches.set(index, Math.max(matches.get(index) ?? 0, (weight * PARTIAL) / Math.max(1, count)));
+      worths[index] = Math.max(worths[index] ?? 0, (weight * PARTIAL) / Math.max(1, count));
     }
   });
-  return matches;
+  return worths.reduce((found, worth) => found + Number(worth > 0), 0);
 }
 
 /** Letters of the spaced scripts that come before punctuation and symbols in Unicode, and digits. */

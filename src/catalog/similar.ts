@@ -3,7 +3,7 @@ import type { Listing } from "./entry.ts";
 import { type Searchable, search } from "./search.ts";
 import { stemOf, wordsOf } from "./words.ts";
 
-const CANDIDATES = 10;
+const CANDIDATES = 5;
 /** How often and to where says little about which job it is. */
 const INCIDENTAL = new Set(wordsOf("daily weekly monthly nightly new team slack channel post send recipe").map(stemOf));
 
@@ -21,23 +21,25 @@ const shareIn = (part: Set<string>, whole: Set<string>): number =>
 /** Another entry that clearly does this recipe's job. A wrong pointer costs more trust than a missing one. */
 export function similar(entries: Searchable[], recipe: Recipe): Listing | undefined {
   const found = search(entries, [recipe.name, recipe.title, ...recipe.triggers].join(" "), { typos: false });
-  return found.slice(0, CANDIDATES).find((other) => other.name !== recipe.name && doSameJob(recipe, other));
+  const job = jobOf(recipe, recipe.title);
+  return found.slice(0, CANDIDATES).find((other) => other.name !== recipe.name && areSame(job, jobOf(other)));
 }
 
-function doSameJob(recipe: Recipe, other: Listing): boolean {
-  const [name, otherName] = [stemsOf(recipe.name), stemsOf(other.name)];
-  const [about, otherAbout] = [stemsOf(recipe.description), stemsOf(other.description)];
-  const all = stemsOf(recipe.name, recipe.title, recipe.description, ...recipe.triggers);
-  const otherAll = stemsOf(other.name, other.description, ...other.triggers);
-  if (about.size >= 3 && Math.min(shareIn(about, otherAbout), shareIn(otherAbout, about)) >= 0.85) return true;
-  const overlap = Math.max(shareIn(about, otherAll), shareIn(otherAbout, all));
+function jobOf(entry: Listing, title = "") {
+  const [name, about] = [stemsOf(entry.name), stemsOf(entry.description)];
+  const phrases = [name, ...entry.triggers.map((trigger) => stemsOf(trigger))].map((stems) => [...stems].sort());
+  const all = new Set([...phrases.flat(), ...about, ...stemsOf(title)]);
+  return { name, about, all, phrases: phrases.filter((stems) => stems.length > 1).map((stems) => stems.join(" ")) };
+}
+
+type Job = ReturnType<typeof jobOf>;
+
+function areSame({ name, about, all, phrases }: Job, other: Job): boolean {
+  if (about.size >= 3 && Math.min(shareIn(about, other.about), shareIn(other.about, about)) >= 0.85) return true;
+  const overlap = Math.max(shareIn(about, other.all), shareIn(other.about, all));
   // Each one's name must describe the other: `sales-digest` and `ci-digest` may share every other word.
-  const namesFit = Math.min(name.size, otherName.size) >= 2 && shareIn(name, otherAll) + shareIn(otherName, all) === 2;
-  const phrases = new Set([other.name, ...other.triggers].map(phraseOf));
-  const sharePhrase = [recipe.name, ...recipe.triggers]
-    .map(phraseOf)
-    .some((key) => key.includes(" ") && phrases.has(key));
-  return (namesFit && overlap >= 0.25) || (sharePhrase && overlap >= 0.4 && shareIn(name, otherAll) > 0.6);
+  const namesFit =
+    Math.min(name.size, other.name.size) >= 2 && shareIn(name, other.all) + shareIn(other.name, all) === 2;
+  const sharePhrase = phrases.some((phrase) => other.phrases.includes(phrase));
+  return (namesFit && overlap >= 0.25) || (sharePhrase && overlap >= 0.4 && shareIn(name, other.all) > 0.6);
 }
-
-const phraseOf = (phrase: string): string => [...stemsOf(phrase)].sort().join(" ");

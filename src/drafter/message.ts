@@ -1,4 +1,6 @@
 import type { Finding } from "../recipe/checks/context.ts";
+import { WEEKDAYS } from "../recipe/cron-words.ts";
+import { wallClock } from "../recipe/zones.ts";
 import type { Candidate } from "./candidate.ts";
 import type { DraftInput, DraftRun } from "./contract.ts";
 import { labelled } from "./notes.ts";
@@ -26,9 +28,9 @@ const listed = (findings: Finding[]) =>
     .slice(0, MOST_FINDINGS)
     .map(({ code, path, message, fix }) => `${code}${path && ` at ${path}`}: ${message} ${fix}`);
 
-function today(now: Date, timeZone = "UTC"): string {
-  const weekday = now.toLocaleDateString("en", { timeZone, weekday: "long" });
-  return `${weekday} ${now.toLocaleDateString("sv", { timeZone })}`;
+function today(now: Date, zone = "UTC"): string {
+  const local = wallClock(zone, now);
+  return `${WEEKDAYS[local.getUTCDay()]} ${local.toISOString().slice(0, 10)}`;
 }
 
 function instruction({ repairing, unusable }: Situation): string[] {

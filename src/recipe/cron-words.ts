@@ -2,7 +2,7 @@ import cronstrue from "cronstrue";
 import { EVERY_WEEK, isUneven, type ParsedCron } from "./cron.ts";
 import { capitalised, listed } from "./words.ts";
 
-const WEEKDAYS = "Sunday Monday Tuesday Wednesday Thursday Friday Saturday".split(" ");
+export const WEEKDAYS = "Sunday Monday Tuesday Wednesday Thursday Friday Saturday".split(" ");
 const MONTHS = "January February March April May June July August September October November December".split(" ");
 const WEEKS = ["first", "second", "third", "fourth", "fifth", "last"];
 const MONDAY_FIRST = [1, 2, 3, 4, 5, 6, 0];

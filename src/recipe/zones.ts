@@ -8,10 +8,15 @@ const clocks = new LRUCache<string, Intl.DateTimeFormat>({
   memoMethod: (timeZone) => new Intl.DateTimeFormat("en-US", { timeZone, timeZoneName: "longOffset" }),
 });
 
+const names = new LRUCache<string, string>({
+  max: 64,
+  memoMethod: (text) => clocks.memo(text).resolvedOptions().timeZone,
+});
+
 /** The name that the runtime has for a zone, whatever the case of the text. */
 export function zoneName(text: string): string | undefined {
   try {
-    return clocks.memo(text).resolvedOptions().timeZone;
+    return names.memo(text);
   } catch {
     return undefined;
   }
@@ -25,6 +30,9 @@ function offsetAt(zone: string, time: number): number {
   const [, sign, hours = 0, minutes = 0] = /GMT([+-])(\d+):(\d+)/.exec(clocks.memo(zone).format(time)) ?? [];
   return (sign === "-" ? -1 : 1) * (Number(hours) * 60 + Number(minutes)) * MINUTE;
 }
+
+/** What the wall clock shows in a zone, held in the UTC fields of a date. */
+export const wallClock = (zone: string, at: Date): Date => new Date(at.getTime() + offsetAt(zone, at.getTime()));
 
 export interface ClockChange {
   effect: "skips" | "repeats";

@@ -12,6 +12,7 @@ import {
 } from "kysely";
 import { LRUCache } from "lru-cache";
 import { codeOf, Fault } from "../fault.ts";
+import { groupCommits } from "./group-commit.ts";
 import type { Engine } from "./store.ts";
 import type { Tables } from "./tables.ts";
 
@@ -41,7 +42,7 @@ export function openSqlite(file: string): Engine {
   const db = new Kysely<Tables>({ dialect });
   return {
     db,
-    write: (work) => db.transaction().execute(work),
+    write: groupCommits(db, database),
     hasSchema: async (on) =>
       (await sql`select 1 from sqlite_master where name = 'recipebot'`.execute(on)).rows.length > 0,
     close: () => db.destroy(),

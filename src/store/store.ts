@@ -5,8 +5,11 @@ import type { Db } from "./tables.ts";
 export interface Store {
   /** For reading. */
   db: Db;
-  /** Runs `work` as one durable transaction. It must use only `tx`, and wait on nothing else. */
-  write<T>(work: (tx: Db) => Promise<T>): Promise<T>;
+  /**
+   * Runs `work` as one durable transaction. It must use only `tx`, and wait on nothing else. Unless it is `alone`, it
+   * may see writes that are committed, or lost, together with it, so it must keep nothing of what it reads.
+   */
+  write<T>(work: (tx: Db) => Promise<T>, options?: { alone: boolean }): Promise<T>;
   close(): Promise<void>;
 }
 

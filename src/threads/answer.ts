@@ -11,16 +11,21 @@ import { type Bench, blocked, type Workshop } from "./workshop.ts";
 /** Stores a turn's outcome and whatever it changes, all at once. */
 export function commit(workshop: Workshop, job: Job, work: (bench: Bench) => Promise<Outcome>): Promise<Outcome> {
   const { turn } = job;
-  return job.write(async (tx, thread) => {
-    // A commit can go through just as its connection dies, and then this runs again.
-    const stored = (await findTurn(tx, thread.id, turn.number))?.outcome;
-    if (stored) return stored;
-    const head = await findRevision(tx, thread.id, thread.head);
-    const outcome = await work({ ...workshop, tx, thread, turn, head });
-    await updateThread(tx, thread);
-    await markAnswered(tx, turn, outcome);
-    return outcome;
-  });
+  // Publishing reads the store into this process's catalog, which must never hold what might yet be rolled back.
+  const alone = ["save", "change", "decide"].includes(turn.request.kind);
+  return job.write(
+    async (tx, thread) => {
+      // A commit can go through just as its connection dies, and then this runs again.
+      const stored = (await findTurn(tx, thread.id, turn.number))?.outcome;
+      if (stored) return stored;
+      const head = await findRevision(tx, thread.id, thread.head);
+      const outcome = await work({ ...workshop, tx, thread, turn, head });
+      await updateThread(tx, thread);
+      await markAnswered(tx, turn, outcome);
+      return outcome;
+    },
+    { alone },
+  );
 }
 
 /** The model is asked outside any transaction. Everything else happens inside the one that stores the outcome. */

@@ -14,31 +14,34 @@ export interface Job {
   turn: Turn;
   persist: Persist;
   /** A transaction that outlasts a database outage, and fails once another worker has taken the thread over. */
-  write<T>(work: (tx: Db, thread: Thread) => Promise<T>): Promise<T>;
+  write<T>(work: (tx: Db, thread: Thread) => Promise<T>, options?: { alone: boolean }): Promise<T>;
   isOurs(): Promise<boolean>;
 }
 
 /** Takes a thread from whoever had it, and gives its unfinished turns one by one. Finish each before the next. */
 export async function* jobsOf(store: Store, threadId: string, persist: Persist): AsyncGenerator<Job> {
   const claim = crypto.randomUUID();
-  const holding = <T>(work: (tx: Db, thread: Thread) => Promise<T>, claiming = false) =>
+  const holding = <T>(work: (tx: Db, thread: Thread) => Promise<T>, { claiming = false, alone = false }) =>
     persist(() =>
-      store.write(async (tx) => {
-        if (claiming) await claimThread(tx, threadId, claim);
-        const thread = await holdThread(tx, threadId, claim);
-        return { thread, result: await work(tx, thread) };
-      }),
+      store.write(
+        async (tx) => {
+          if (claiming) await claimThread(tx, threadId, claim);
+          const thread = await holdThread(tx, threadId, claim);
+          return { thread, result: await work(tx, thread) };
+        },
+        { alone },
+      ),
     );
 
   for (let first = true; ; first = false) {
-    const { thread, result: turn } = await holding((tx) => takeTurn(tx, threadId), first);
+    const { thread, result: turn } = await holding((tx) => takeTurn(tx, threadId), { claiming: first });
     if (!turn) return;
     const job: Job = {
       thread,
       turn,
       persist,
-      async write(work) {
-        const held = await holding(work);
+      async write(work, options = { alone: false }) {
+        const held = await holding(work, options);
         job.thread = held.thread;
         return held.result;
       },

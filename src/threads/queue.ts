@@ -1,6 +1,7 @@
 import type { Logger } from "pino";
 import type { Db } from "../store/tables.ts";
 import { unfinishedThreads } from "../store/turns.ts";
+import { createTurnstile } from "./turnstile.ts";
 import type { Drain } from "./worker.ts";
 
 /** What wakes the worker. The turns' rows are the truth; a queue only says which thread to look at. */
@@ -20,10 +21,12 @@ const RESCAN_MS = 5000;
 export function localQueue(db: Db, log: Logger): Queue {
   const running = new Map<string, Promise<void>>();
   const woken = new Set<string>();
+  const turnstile = createTurnstile();
   let drain: Drain | undefined;
   let timer: NodeJS.Timeout | undefined;
 
   async function run(threadId: string): Promise<void> {
+    await turnstile();
     // A turn can arrive just as the drain finds none left.
     while (woken.delete(threadId)) {
       await drain?.(threadId).catch((err) => log.error({ thread: threadId, err }, "thread stalled"));

@@ -1,4 +1,4 @@
-import type { App, SlackCommandMiddlewareArgs } from "@slack/bolt";
+import type { App } from "@slack/bolt";
 import type { Submission } from "../../threads/threads.ts";
 import { payloadOf } from "../delivery/payload.ts";
 import { tell } from "../delivery/tell.ts";
@@ -29,17 +29,21 @@ async function browse(door: Door, asking: Asking, text: string): Promise<Message
 }
 
 export function listenForCommands(app: App, door: Door): void {
-  const answerWith =
-    (work: (door: Door, asking: Asking, text: string) => Promise<Message | undefined>) =>
-    async ({ command, ack }: SlackCommandMiddlewareArgs) => {
-      const text = unescapeText(command.text).trim();
-      const key = `command:${command.trigger_id}`;
-      const from = { channel: command.channel_id, responseUrl: command.response_url };
-      const answer = await asMember(door, command.user_id, (by) => work(door, { key, by, from }, text), text);
-      await ack(answer && { response_type: "ephemeral", ...payloadOf(answer) });
-    };
-  app.command(door.commands.recipe, answerWith(browse));
-  app.command(door.commands.draft, answerWith(startDraft));
+  const commands = new Map([
+    [door.commands.recipe, browse],
+    [door.commands.draft, startDraft],
+  ]);
+  // Not `app.command`: Bolt would try every other listener too, which costs more than answering does.
+  app.use(async (args) => {
+    const work = "command" in args && commands.get(args.command.command);
+    if (!work) return args.next();
+    const { command, ack } = args;
+    const text = unescapeText(command.text).trim();
+    const key = `command:${command.trigger_id}`;
+    const from = { channel: command.channel_id, responseUrl: command.response_url };
+    const answer = await asMember(door, command.user_id, (by) => work(door, { key, by, from }, text), text);
+    await ack(answer && { response_type: "ephemeral", ...payloadOf(answer) });
+  });
 
   app.shortcut({ type: "message_action", callback_id: SHORTCUT }, async ({ shortcut, ack }) => {
     const { user, channel, message, trigger_id, response_url } = shortcut;
