@@ -187,7 +187,10 @@ describe("what the model is sent", () => {
     const { edit, model } = setUp([{ edits: [set("maxConcurrent", 2)] }]);
     const result = await edit(`two at once, with ${token}`, {}, { ...ciDigest, description: `Posts with ${key}` });
     expect(JSON.stringify([model.requests, result])).not.toMatch(/ghp_|xoxb-/);
-    expect(codes(result.warnings)).toEqual(["CREDENTIAL_REDACTED"]);
+    expect(result.warnings).toMatchObject([
+      { code: "CREDENTIAL_REDACTED" },
+      { code: "PLACEHOLDER_LEFT", path: "description" },
+    ]);
   });
 
   it("is well-formed when the request was cut inside an emoji", async () => {
