@@ -22,8 +22,10 @@ export const FIXED_REFERENCES: ReadonlyMap<string, string> = new Map([
 ]);
 
 // A dotted name, or anything that starts like one of ours, so that a near miss is reported and not run as text.
-// GitHub's `${{ … }}` and Helm's `{{ .Values }}` are somebody's text.
-const REFERENCE = /(?<!\$)\{\{ {0,4}((?:inputs|steps|item|run|event)\b[^{}\n]{0,200}|[A-Za-z][\w.-]{0,200} {0,4})\}\}/g;
+// GitHub's `${{ … }}`, Helm's `{{ .Values }}` and a name in backticks that is not ours are somebody's text.
+const OURS = /(?:inputs|steps|item|run|event)\b[^{}\n]{0,200}/;
+const OTHER_NAME = /[A-Za-z][\w.-]{0,200} {0,4}(?!(?<=`\{\{[^{}]*)\}\}`)/;
+const REFERENCE = new RegExp(String.raw`(?<!\$)\{\{ {0,4}(${OURS.source}|${OTHER_NAME.source})\}\}`, "g");
 
 function toReference(raw: string, inner: string): Reference {
   const path = inner.trim();

@@ -51,6 +51,7 @@ const CASES = [
   ],
   ["EACH_EMPTY", "steps.repos.steps", [remove("steps.check"), remove("inputs")], []],
   ["REFERENCE_INVALID", "steps.digest.prompt", [prompt("{{date}}")], [prompt(`\${{ github.sha }} {{ .Values.x }}`)]],
+  ["REFERENCE_INVALID", "steps.digest.prompt", [prompt("Hi {{first_name}}")], [prompt("Hi `{{first_name}}`")]],
   ["REFERENCE_INVALID", "steps.digest.prompt", [prompt("{{steps.repos.output}}")], [prompt("{{ run.date }}")]],
   ["REFERENCE_INVALID", "steps.digest.prompt", [prompt("{{inputs.since | upper}}")], [prompt("{{run.previous}}")]],
   ["STEP_NOT_FOUND", "steps.digest.prompt", [prompt("{{steps.constructor}}")], []],

@@ -8,6 +8,11 @@ it("finds references, and leaves other people's braces alone", () => {
   ]);
 });
 
+it("takes a name in backticks as text, unless it is one of ours", () => {
+  const text = "`{{first_name}}` `{{ user.name }}` `{{item}}` `{{steps.a.b}}` `{{open}} {{close}}`";
+  expect(referencesIn(text).map(({ path }) => path)).toEqual(["item", "steps.a.b", "open", "close"]);
+});
+
 it("fills references once, with plain text", () => {
   expect(replaceReferences("{{item}} {{run.date}}", ({ root }) => `$&{{${root}}}`)).toBe("$&{{item}} $&{{run}}");
 });

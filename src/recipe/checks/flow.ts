@@ -14,8 +14,10 @@ interface Use {
   stop?: Stop;
 }
 
+const PATHS = ["inputs.NAME", "steps.ID", ...FIXED_REFERENCES.keys()];
+const ROOTS = new Set(PATHS.map((path) => path.split(".")[0]));
 const KNOWN = listed(
-  ["inputs.NAME", "steps.ID", ...FIXED_REFERENCES.keys()].map((path) => `{{${path}}}`),
+  PATHS.map((path) => `{{${path}}}`),
   "or",
 );
 
@@ -81,7 +83,9 @@ function checkUse(subject: Subject, use: Use, inputs: Set<string>): void {
         "Add it to the inputs, or use one that is there.",
       );
   } else if (!FIXED_REFERENCES.has(path)) {
-    const fix = `Use ${KNOWN}. They have no further fields or filters: say in words which part you mean.`;
+    const fix = ROOTS.has(root)
+      ? `Use ${KNOWN}. They have no further fields or filters: say in words which part you mean.`
+      : `Use ${KNOWN}. If it is meant as plain text, put backticks directly around it.`;
     report("REFERENCE_INVALID", trail, `${written} is not a reference.`, fix);
   } else if (root === "item" && !stop?.lane) {
     report(
