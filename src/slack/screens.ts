@@ -35,6 +35,8 @@ export type Screens = (look: Look) => Promise<Message>;
 const CACHED_CHARACTERS = 4_000_000;
 const READY_SCREENS = 2000;
 const MOST_ARCHIVED = 1000;
+/** Slack waits three seconds for the answer. */
+const CATCH_UP_MS = 1800;
 
 export const GONE = notice("That draft is not in Recipebot's store any more. Start a new one.");
 
@@ -55,6 +57,16 @@ function nameAndFile({ catalog }: Desk, typed: string): { name?: string; file?: 
   }
   return {};
 }
+
+/** While the database is away or silent, people can still browse what this process already knows. */
+const catchUp = ({ catalog }: Desk, only?: string): Promise<void> =>
+  new Promise((resolve, reject) => {
+    const timer = setTimeout(resolve, CATCH_UP_MS);
+    catalog
+      .sync({ only })
+      .then(resolve, (error: unknown) => (isOutage(error) ? resolve() : reject(error)))
+      .finally(() => clearTimeout(timer));
+  });
 
 export function createScreens(desk: Desk): Screens {
   const { catalog, commands, db, people } = desk;
@@ -178,10 +190,7 @@ export function createScreens(desk: Desk): Screens {
   const ready = new LRUCache<string, { revision: number; message: Message }>({ max: READY_SCREENS });
 
   return async (look) => {
-    // While the database is away, people can still browse what this process already knows.
-    await catalog
-      .sync({ only: look.do === "show" ? look.name : undefined })
-      .catch((error: unknown) => isOutage(error) || Promise.reject(error));
+    await catchUp(desk, look.do === "show" ? look.name : undefined);
     if (look.do !== "list" && look.do !== "show") return screen(look).catch(asMessage);
 
     const { revision } = catalog;

@@ -42,6 +42,10 @@ async function through(url) {
       cut = true;
       for (const socket of sockets) socket.destroy();
     },
+    /** Connections stay open, and nothing gets through. */
+    freeze() {
+      for (const socket of sockets) socket.pause();
+    },
     mend() {
       cut = false;
     },
@@ -98,6 +102,15 @@ describe("an answer is kept, and nothing unstored is acknowledged,", () => {
     const limit = (bytes) => () => execFileSync("prlimit", [`--pid=${workspace.app().pid}`, `--fsize=${bytes}:`]);
     await expectNothingLost(workspace, limit(1), limit("unlimited"));
   });
+});
+
+it("lets people browse while PostgreSQL takes queries and never answers", async () => {
+  const way = await through(await postgres());
+  const { ada } = await openWorkspace({ spawned: true, env: { DATABASE_URL: way.url } });
+  await ada.saved();
+  expect(await ada.command("/recipe list")).toShow("ci-digest");
+  way.freeze();
+  expect(await ada.quickly.command(here, "/recipe show ci-digest")).toShow("Weekly CI digest");
 });
 
 it("makes no tables in a PostgreSQL database that it only reads", async () => {
