@@ -47,6 +47,8 @@ export interface Budget {
 export interface Reservation {
   id: string;
   usd: number;
+  /** When a cap allowed less than was asked for, what that cap says once it is full. */
+  limit?: string;
 }
 
 export type Progress =

@@ -49,9 +49,9 @@ export function createMeter(model: Model, capUsd: number, run: DraftRun) {
       usd = costOf(outcome.usage, price);
       spent.usd += usd;
       spent.tokens += tokensOf(outcome.usage);
-      if (maxTokens < room && "fault" in outcome && outcome.fault.code === "MODEL_REPLY_TOO_LONG") {
-        const message = "The spend cap left the model too little room to finish. Raise the cap, or ask for less.";
-        throw new Fault("COST_CAP_REACHED", message);
+      const limit = held.limit ?? own.limit;
+      if (limit && "fault" in outcome && outcome.fault.code === "MODEL_REPLY_TOO_LONG") {
+        throw new Fault("COST_CAP_REACHED", `A cap cut the model off before it finished. ${limit}`);
       }
       return outcome;
     } finally {

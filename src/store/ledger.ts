@@ -29,12 +29,13 @@ export async function reserve<C extends Cap>(
   id: string,
   caps: C[],
   [leastUsd, mostUsd]: [number, number],
-): Promise<{ usd: number } | { full: C }> {
+): Promise<{ usd: number; tightest?: C } | { full: C }> {
   let micros = Math.ceil(mostUsd * MICROS);
+  let tightest: C | undefined;
   for (const cap of caps) {
     const left = Math.floor(cap.usd * MICROS) - (await add(tx, cap.scope, 0));
     if (left < leastUsd * MICROS) return { full: cap };
-    micros = Math.min(micros, left);
+    if (left < micros) [micros, tightest] = [left, cap];
   }
   const scopes = caps.map((cap) => cap.scope);
   await tx
@@ -46,7 +47,7 @@ export async function reserve<C extends Cap>(
     .insertInto("reservations")
     .values({ id, scopes: JSON.stringify(scopes), micros })
     .execute();
-  return { usd: micros / MICROS };
+  return { usd: micros / MICROS, tightest };
 }
 
 /** Replaces a reservation with what was spent, once. One that a crash leaves unsettled stays charged in full. */

@@ -31,7 +31,7 @@ export function ledgerBudget(write: Store["write"], caps: SpendCaps, person: str
         id = randomUUID();
         return reserve(tx, id, [requestCap, ...dailyCaps(caps, person, new Date())], [leastUsd, mostUsd]);
       });
-      return "full" in held ? { refused: held.full.refused } : { id, usd: held.usd };
+      return "full" in held ? { refused: held.full.refused } : { id, usd: held.usd, limit: held.tightest?.refused };
     },
     settle: ({ id }, usd) => write((tx) => settle(tx, id, usd)),
   };

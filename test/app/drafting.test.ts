@@ -301,4 +301,16 @@ describe("the daily caps", () => {
     );
     expect(ada.thread().card()).toShow("resets at midnight UTC");
   });
+
+  it.each([
+    ["perPersonDayUsd", "Your drafting budget for today ($0.05)"],
+    ["perWorkspaceDayUsd", "The workspace's drafting budget for today ($0.05)"],
+    ["perRequestUsd", "may cost at most $0.05"],
+  ])("name %s when it is what cut an answer short", async (cap, named) => {
+    const { ada, model } = await openWorkspace({ teamFile: { drafting: { [cap]: 0.05 } } });
+    const thread = await ada.draft("digest", { fault: "max_tokens" });
+    expect(thread.card()).toShow("cut the model off");
+    expect(thread.card()).toShow(named);
+    expect(model.requests).toHaveLength(1);
+  });
 });

@@ -48,7 +48,7 @@ describe("the cost cap", () => {
 
   it("blames the cap when it is what cut the reply short", async () => {
     const result = await setUp([{ fault: "max_tokens" }]).draft({ maxDrafterCostUsd: 0.05 });
-    expect(result.error.code).toBe("COST_CAP_REACHED");
+    expect(result.error).toEqual({ code: "COST_CAP_REACHED", message: expect.stringContaining("at most $0.05") });
   });
 
   it("returns the draft with its errors when no money is left to repair it", async () => {
