@@ -6,6 +6,7 @@ import {
   type DatabaseConnection,
   Kysely,
   SqliteDialect,
+  type SqliteDialectConfig,
   SqliteDriver,
   sql,
   type TransactionSettings,
@@ -16,12 +17,24 @@ import { groupCommits } from "./group-commit.ts";
 import type { Engine } from "./store.ts";
 import type { Tables } from "./tables.ts";
 
-/** Takes the write lock at `begin`. Taken later, it fails at once if another process has written since. */
-class ImmediateDriver extends SqliteDriver {
+class Driver extends SqliteDriver {
+  readonly #database: Database.Database;
+
+  constructor(config: SqliteDialectConfig, database: Database.Database) {
+    super(config);
+    this.#database = database;
+  }
+
+  /** Takes the write lock at `begin`. Taken later, it fails at once if another process has written since. */
   override async beginTransaction(connection: DatabaseConnection, settings?: TransactionSettings): Promise<void> {
     await connection.executeQuery(
       CompiledQuery.raw(settings?.accessMode === "read only" ? "begin" : "begin immediate"),
     );
+  }
+
+  /** On a full disk SQLite rolls back by itself. Doing so again would fail, and that error would hide the cause. */
+  override async rollbackTransaction(connection: DatabaseConnection): Promise<void> {
+    if (this.#database.inTransaction) await super.rollbackTransaction(connection);
   }
 }
 
@@ -38,7 +51,7 @@ export function openSqlite(file: string): Engine {
   });
   const config = { database: { prepare: (text: string) => statements.memo(text), close: () => database.close() } };
   const dialect = new SqliteDialect(config);
-  dialect.createDriver = () => new ImmediateDriver(config);
+  dialect.createDriver = () => new Driver(config, database);
   const db = new Kysely<Tables>({ dialect });
   return {
     db,

@@ -1,5 +1,6 @@
 import { copyFileSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import { sql } from "kysely";
 import { describe, expect, it, onTestFinished } from "vitest";
 import { reserve, settle, spentUsd } from "../../src/store/ledger.ts";
 import { addVersion, recipeChanges } from "../../src/store/recipes.ts";
@@ -124,3 +125,18 @@ describe("what format 1 stored", () => {
     await expectWhole(await openWorkspace({ env: { ...env, RECIPEBOT_DATA_DIR: join(cwd, "data") }, replies }));
   });
 });
+
+it.each([false, true])(
+  "reports a full SQLite file as such, and writes once there is room (alone: %s)",
+  async (alone) => {
+    const store = await openStore({ sqliteFile: join(scratch(), "recipebot.db") });
+    onTestFinished(store.close);
+    const room = (pages) => sql.raw(`pragma max_page_count = ${pages}`).execute(store.db);
+    const recipe = { ...ciDigest, description: "x".repeat(100_000) };
+    const save = () => store.write((tx) => addVersion(tx, { recipe, by: "U1" }), { alone });
+    await room(1);
+    await expect(save()).rejects.toMatchObject({ code: "SQLITE_FULL" });
+    await room(1000);
+    expect(await save()).toBe(1);
+  },
+);
