@@ -37,11 +37,7 @@ async function catalogRows(): Promise<Row[]> {
   // First views are left out: they depend on the body, not the catalog.
   await both(200, apps, show);
   const lookups = await both(200, apps, show);
-  const paused = await alternate(
-    5,
-    (round) => sleep(PAUSE_MS).then(() => show(apps[0], round)),
-    (round) => show(apps[1], round),
-  );
+  const paused = await both(7, apps, (app, round) => sleep(PAUSE_MS).then(() => show(app, round)));
   const turns = await both(25, [await draft(apps[0], "failed-checks"), await draft(apps[1], "failed-checks")], turn);
   return [
     compared("10,000 playbooks: ready to serve", "1,000", loads, ms, LINEAR),
