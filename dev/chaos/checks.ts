@@ -30,7 +30,8 @@ const due = ({ turns }: Story): string[] =>
   });
 
 function shown(story: Story): string[] {
-  const gists = due(story);
+  // One message can hold the whole of a shorter one.
+  const gists = due(story).sort((one, other) => other.length - one.length);
   const gistOf = (reply: string) => gists.find((gist) => reply.includes(gist.replace(/\.?$/, "."))) ?? reply;
   return story.replies.map(plain).map(gistOf);
 }
