@@ -68,6 +68,9 @@ const catchUp = ({ catalog }: Desk, only?: string): Promise<void> =>
       .finally(() => clearTimeout(timer));
   });
 
+/** A copy with no unset fields and no slices of the file's text, which is quicker to send again and again. */
+const compact = (message: Message): Message => JSON.parse(JSON.stringify(message));
+
 export function createScreens(desk: Desk): Screens {
   const { catalog, commands, db, people } = desk;
   const documents = new LRUCache<string, { text: string; pages: Promise<KnownBlock[][]> }>({
@@ -200,7 +203,7 @@ export function createScreens(desk: Desk): Screens {
     const message = await screen(look).catch(asMessage);
     // The rest of what `show` can give, such as people's names, does not follow from the catalog alone.
     if (look.do !== "show" || (catalog.listing(look.name) && !catalog.isSaved(look.name)))
-      ready.set(key, { revision, message });
+      ready.set(key, { revision, message: compact(message) });
     return message;
   };
 }
