@@ -27,6 +27,8 @@ const OURS = /(?:inputs|steps|item|run|event)\b[^{}\n]{0,200}/;
 const OTHER_NAME = /[A-Za-z][\w.-]{0,200} {0,4}(?!(?<=`\{\{[^{}]*)\}\}`)/;
 const REFERENCE = new RegExp(String.raw`(?<!\$)\{\{ {0,4}(${OURS.source}|${OTHER_NAME.source})\}\}`, "g");
 
+export const startsLikeOurs = (path: string): boolean => path.search(OURS) === 0;
+
 function toReference(raw: string, inner: string): Reference {
   const path = inner.trim();
   const [root = "", ...rest] = path.split(".");

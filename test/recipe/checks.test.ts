@@ -241,6 +241,8 @@ it.each([
   [[set("start.timezone", "europe/berlin")], "Write it as Europe/Berlin."],
   [[run("far")], "“ci-digest” runs “far” runs “calls-back” runs “ci-digest”"],
   [[prompt("{{steps.check}}")], "Use “{{steps.repos}}”"],
+  [[prompt("{{first_name}}")], "put backticks directly around it"],
+  [[prompt("`{{run-id}}`")], "no further fields or filters"],
 ])("says what to do (%#)", (edits, words) => {
   const [{ message, fix }] = findings(edits);
   expect(`${message} ${fix}`).toContain(words);

@@ -1,5 +1,5 @@
 import type { Trail } from "../paths.ts";
-import { FIXED_REFERENCES, referencesIn } from "../references.ts";
+import { FIXED_REFERENCES, referencesIn, startsLikeOurs } from "../references.ts";
 import { toolsOf } from "../steps.ts";
 import { toolOf } from "../team.ts";
 import { choices, listed, quoted } from "../words.ts";
@@ -14,10 +14,8 @@ interface Use {
   stop?: Stop;
 }
 
-const PATHS = ["inputs.NAME", "steps.ID", ...FIXED_REFERENCES.keys()];
-const ROOTS = new Set(PATHS.map((path) => path.split(".")[0]));
 const KNOWN = listed(
-  PATHS.map((path) => `{{${path}}}`),
+  ["inputs.NAME", "steps.ID", ...FIXED_REFERENCES.keys()].map((path) => `{{${path}}}`),
   "or",
 );
 
@@ -83,7 +81,7 @@ function checkUse(subject: Subject, use: Use, inputs: Set<string>): void {
         "Add it to the inputs, or use one that is there.",
       );
   } else if (!FIXED_REFERENCES.has(path)) {
-    const fix = ROOTS.has(root)
+    const fix = startsLikeOurs(path)
       ? `Use ${KNOWN}. They have no further fields or filters: say in words which part you mean.`
       : `Use ${KNOWN}. If it is meant as plain text, put backticks directly around it.`;
     report("REFERENCE_INVALID", trail, `${written} is not a reference.`, fix);
