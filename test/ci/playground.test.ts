@@ -1,23 +1,24 @@
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { existsSync, mkdtempSync, rmSync } from "node:fs";
+import { existsSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { text } from "node:stream/consumers";
 import { type Browser, chromium } from "playwright-core";
 import { request } from "undici";
 import { afterAll, beforeAll, expect, it, onTestFinished } from "vitest";
+import { ben } from "../../dev/loopback/cast.ts";
 
 const folder = mkdtempSync(join(tmpdir(), "playground-"));
 let browser: Browser;
 let playground: Awaited<ReturnType<typeof start>>;
 
 /** Starts the playground with no key, and with settings that would stop the app if they reached it. */
-async function start() {
+async function start(more = {}) {
   const env = { PATH: process.env.PATH, PORT: "0", DATABASE_URL: "unusable", SLACK_BOT_TOKEN: "unusable" };
   const child = spawn(resolve("node_modules/.bin/tsx"), [resolve("dev/playground/main.ts")], {
     cwd: folder,
-    env: { ...env, RECIPEBOT_DATA_DIR: "real-data" },
+    env: { ...env, RECIPEBOT_DATA_DIR: "real-data", ...more },
     stdio: ["ignore", "pipe", "inherit"],
   });
   const exited = once(child, "exit");
@@ -118,6 +119,61 @@ it("does the whole job with no key, and keeps the recipe over a restart", async 
   await shows("Friday docs check");
   expect(existsSync(join(folder, ".playground"))).toBe(true);
   expect(existsSync(join(folder, "real-data"))).toBe(false);
+});
+
+it("lets a team undo, discard, approve, look back and start from anywhere", async () => {
+  writeFileSync(join(folder, "team.yml"), `approvers: [${ben.id}]`);
+  await playground.stop();
+  playground = await start({ RECIPEBOT_CONFIG: "team.yml" });
+  const { page, newest, dialog, press, shows, send } = await visit();
+  const card = page.locator("main article").filter({ hasText: "team-check", hasNotText: "Only visible to you" });
+  const go = (name) => page.getByRole("link", { name, exact: true }).first().click();
+  async function pick(name, menu = "More options", within = card) {
+    await within.hover();
+    await press(menu, within);
+    await page.getByRole("menuitem", { name }).click();
+  }
+
+  await press("/draft");
+  await press("Start from a pattern", newest);
+  await press("Use red-team-gate");
+  await dialog.getByLabel("Name", { exact: true }).fill("team-check");
+  await dialog.locator("[type=submit]").click();
+  await pick("Edit by hand");
+  await dialog.getByLabel("Title", { exact: true }).fill("Another title");
+  await dialog.locator("[type=submit]").click();
+  await card.getByRole("link", { name: /repl(y|ies)$/ }).click();
+  await press("Undo", page.locator("aside"));
+  await shows("Revision 3", card);
+  await pick("Revisions");
+  await shows("Undid revision 2", dialog);
+  await press("Close", dialog.locator("footer"));
+  await pick("Discard");
+  await press("Reopen", page.locator("main"));
+
+  await press("Save", card);
+  await shows("Waiting for an approver", card);
+  await page.getByRole("button", { name: /^Ben/ }).click();
+  await go("Recipebot");
+  await press("Accept");
+  await shows("accepted");
+  await go("Home");
+  await shows("team-check", page.locator(".home"));
+  await go("Messages");
+  await page.getByLabel("Message Recipebot").fill("a digest by DM");
+  await page.keyboard.press("Enter");
+  await shows("needs an Anthropic API key");
+
+  await go("# general");
+  await send("/recipe history team-check");
+  await shows("Version 1");
+  await press("Archive", newest);
+  await press("Archive", dialog);
+  await shows(/archived/);
+  await send("a digest by shortcut");
+  await shows("a digest by shortcut");
+  await pick("Draft a recipe from this", "Message actions", newest);
+  await shows("needs an Anthropic API key");
 });
 
 it("shows what a person types as text", async () => {
