@@ -2,7 +2,6 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import { Readable } from "node:stream";
 import { json } from "node:stream/consumers";
-import nock from "nock";
 import * as z from "zod";
 import {
   HTTP_FAULTS,
@@ -14,6 +13,7 @@ import {
 } from "./model-rules.ts";
 import { type Completion, eventStream, wholeMessage } from "./model-stream.ts";
 import { type BilledUsage, billInput, estimateTokens, fitToTokens, noUsage } from "./model-usage.ts";
+import { serveThroughNock } from "./nock.ts";
 
 export const API_KEY = "sk-ant-loopback-key";
 
@@ -128,14 +128,9 @@ export function createFakeModel() {
     /** Serves through nock and returns the base URL. Each fake has its own host, so several can be up at once. */
     intercept(): string {
       const url = `https://model-${++intercepted}.test`;
-      const scope = nock(url).persist();
-      for (const method of ["GET", "POST"]) {
-        const interceptor = scope.intercept(/.*/, method);
-        interceptor.reply(function (path, body) {
-          return answer(`${method} ${path}`, this.req.headers, body);
-        });
-        closers.push(() => nock.removeInterceptor(interceptor));
-      }
+      closers.push(
+        serveThroughNock(url, ({ method, headers }, path, body) => answer(`${method} ${path}`, headers, body)),
+      );
       return url;
     },
 

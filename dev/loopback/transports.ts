@@ -1,9 +1,9 @@
 import { once } from "node:events";
 import { createServer } from "node:http";
-import { createRequire } from "node:module";
 import { buffer } from "node:stream/consumers";
 import { type WebSocket, WebSocketServer } from "ws";
 import * as z from "zod";
+import { serveThroughNock } from "./nock.ts";
 import type { Args } from "./refusal.ts";
 import type { Reply } from "./web-api.ts";
 import { newId } from "./workspace.ts";
@@ -11,6 +11,8 @@ import { newId } from "./workspace.ts";
 export type Handler = (path: string, token: unknown, args: Args) => Promise<Reply>;
 
 const argsSchema = z.record(z.string(), z.unknown());
+
+const broken = (error: unknown): Reply => ({ status: 500, headers: {}, body: String(error) });
 
 async function receive(handle: Handler, target: string, headers: Args, body: Buffer): Promise<Reply> {
   const { pathname, searchParams } = new URL(target, "http://slack.test");
@@ -42,36 +44,27 @@ async function uploaded(type: string, body: Buffer): Promise<Buffer> {
 
 /** Serves the handler through nock, on a host name of its own. */
 export function intercept(handle: Handler) {
-  // Loading nock patches every HTTP client in the process, which the playground and the benchmarks must not suffer.
-  const nock: typeof import("nock") = createRequire(import.meta.url)("nock");
   const origin = `https://${newId("slack-").toLowerCase()}.test`;
-  const interceptor = nock(origin).persist().post(/.*/);
-  interceptor.reply(function (path, sent, done) {
+  const close = serveThroughNock(origin, async (request, path, sent) => {
     // nock hands over JSON parsed, and bytes that are not UTF-8 as hex.
     const text = typeof sent === "string" ? sent : JSON.stringify(sent);
     const body = Buffer.from(text, /^(?:[0-9a-f]{2})+$/.test(text.slice(0, 200)) ? "hex" : "utf8");
-    receive(handle, path, this.req.headers, body).then(
-      (reply) => {
-        if (reply === "reset") this.req.destroy(Object.assign(new Error("socket hang up"), { code: "ECONNRESET" }));
-        else if (reply !== "hang") done(null, [reply.status, reply.body, reply.headers]);
-      },
-      (error) => done(null, [500, String(error)]),
-    );
+    const reply = await receive(handle, path, request.headers, body).catch(broken);
+    if (reply === "reset") throw Object.assign(new Error("socket hang up"), { code: "ECONNRESET" });
+    return reply === "hang" ? new Promise(() => {}) : [reply.status, reply.body, reply.headers];
   });
-  return { origin, close: () => void nock.removeInterceptor(interceptor) };
+  return { origin, close };
 }
 
 /** Serves the handler on 127.0.0.1, with a Socket Mode endpoint whose addresses work once each. */
 export async function listen(handle: Handler, accept: (socket: WebSocket) => void) {
   const tickets = new Set<string | undefined>();
   const server = createServer(async (request, response) => {
-    try {
-      const reply = await receive(handle, request.url ?? "/", request.headers, await buffer(request));
-      if (reply === "reset") response.destroy();
-      else if (reply !== "hang") response.writeHead(reply.status, reply.headers).end(reply.body);
-    } catch (error) {
-      response.writeHead(500).end(String(error));
-    }
+    const reply = await buffer(request)
+      .then((body) => receive(handle, request.url ?? "/", request.headers, body))
+      .catch(broken);
+    if (reply === "reset") response.destroy();
+    else if (reply !== "hang") response.writeHead(reply.status, reply.headers).end(reply.body);
   });
   // A server that closes an idle connection just as the client reuses it would be an outage nobody asked for.
   server.keepAliveTimeout = 0;
