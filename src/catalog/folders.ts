@@ -1,6 +1,7 @@
 import { readdirSync } from "node:fs";
 import { basename, sep } from "node:path";
-import { setImmediate, setTimeout } from "node:timers/promises";
+import { setImmediate } from "node:timers/promises";
+import { waitAtMost } from "../deadline.ts";
 import type { Problem } from "./entry.ts";
 import { type Folder, hasChanged, isPlaybookFolder, mainFileAmong, readFolder } from "./folder.ts";
 import { unreadable } from "./text-file.ts";
@@ -43,7 +44,7 @@ export class Folders {
     const wanted = this.byName.get(only);
     if (age <= STALE_AFTER_MS || (wanted?.listing && !hasChanged(wanted))) return;
     // On a slow disk an old answer is better than none: Slack waits for three seconds.
-    await Promise.race([this.#scanning, setTimeout(LONGEST_WAIT_MS, null, { ref: false })]);
+    await waitAtMost(LONGEST_WAIT_MS, this.#scanning);
   }
 
   close(): void {

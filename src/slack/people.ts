@@ -1,6 +1,6 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import type { UsersInfoResponse, WebClient } from "@slack/web-api";
 import { LRUCache } from "lru-cache";
+import { waitAtMost } from "../deadline.ts";
 import { isTimezone } from "../recipe/schedule.ts";
 import { clip } from "../recipe/words.ts";
 import type { Person } from "../store/records.ts";
@@ -56,9 +56,7 @@ export function createPeople(client: WebClient, us: Identity): People {
   /** An old name will do, and so will the bare id when Slack is slow. */
   async function nameOf(id: string): Promise<[string, string | undefined]> {
     const known = profiles.peek(id, { allowStale: true });
-    const profile =
-      known ??
-      (await Promise.race([profiles.fetch(id).catch(() => undefined), sleep(NAME_WAIT_MS, undefined, { ref: false })]));
+    const profile = known ?? (await waitAtMost(NAME_WAIT_MS, profiles.fetch(id)).catch(() => undefined));
     return [id, profile?.name && clip(profile.name.replace(/[<>]/g, ""), 30)];
   }
 

@@ -1,6 +1,7 @@
 // The read-only views, each looked up from the intent that asks for it.
 import type { KnownBlock } from "@slack/types";
 import { LRUCache } from "lru-cache";
+import { waitAtMost } from "../deadline.ts";
 import { codeOf, Fault } from "../fault.ts";
 import { toName } from "../recipe/name.ts";
 import { renderPlaybook } from "../recipe/playbook.ts";
@@ -60,12 +61,8 @@ function nameAndFile({ catalog }: Desk, typed: string): { name?: string; file?: 
 
 /** While the database is away or silent, people can still browse what this process already knows. */
 const catchUp = ({ catalog }: Desk, only?: string): Promise<void> =>
-  new Promise((resolve, reject) => {
-    const timer = setTimeout(resolve, CATCH_UP_MS);
-    catalog
-      .sync({ only })
-      .then(resolve, (error: unknown) => (isOutage(error) ? resolve() : reject(error)))
-      .finally(() => clearTimeout(timer));
+  waitAtMost(CATCH_UP_MS, catalog.sync({ only })).catch((error: unknown) => {
+    if (!isOutage(error)) throw error;
   });
 
 /** A copy with no unset fields and no slices of the file's text, which is quicker to send again and again. */

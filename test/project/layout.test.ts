@@ -4,7 +4,9 @@ import { expect, it } from "vitest";
 
 const CORE = ["recipe", "drafter", "store", "catalog", "threads", "export"];
 
-/** Besides itself and the two leaves, `fault.ts` and `package.ts`. */
+const LEAVES = ["deadline.ts", "fault.ts", "package.ts"];
+
+/** Besides itself and the leaves. */
 const MAY_IMPORT = {
   recipe: [],
   drafter: ["recipe"],
@@ -34,7 +36,7 @@ it("has a rule for every folder", () => {
 });
 
 it.each(Object.entries(MAY_IMPORT))("lets %s import only %j", (folder, allowed) => {
-  const permitted = [folder, "fault.ts", "package.ts", ...allowed].map((name) => `./${name}`);
+  const permitted = [folder, ...LEAVES, ...allowed].map((name) => `./${name}`);
   expect(importsOf(folder).filter((target) => target.startsWith("./") && !permitted.includes(target))).toEqual([]);
 });
 
