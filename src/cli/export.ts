@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { Format } from "../export/formats.ts";
 import { exportRecipe } from "../export/index.ts";
@@ -37,9 +37,9 @@ async function exportOne(services: Services, name: string, { to, format, force }
   }
 
   const ours = [bundle, ...earlier].flatMap((made) => (made.ok ? [made.files] : []));
-  const changed = Object.keys(bundle.files).filter(
-    (path) => existsSync(join(to, path)) && !ours.some((files) => isSameText(join(to, path), files[path])),
-  );
+  const onDisk = [...new Set(ours.flatMap(Object.keys))].filter((path) => existsSync(join(to, path)));
+  const isUntouched = (path: string) => ours.some((files) => isSameText(join(to, path), files[path]));
+  const changed = onDisk.filter((path) => path in bundle.files && !isUntouched(path));
   if (changed.length > 0 && !force) {
     throw new Fault(
       "EXPORT_REFUSED",
@@ -50,6 +50,13 @@ async function exportOne(services: Services, name: string, { to, format, force }
     mkdirSync(dirname(join(to, path)), { recursive: true });
     writeFileSync(join(to, path), text);
     print(join(to, path));
+  }
+  for (const path of onDisk.filter((path) => !(path in bundle.files))) {
+    const untouched = isUntouched(path);
+    if (untouched) rmSync(join(to, path));
+    say(
+      `${join(to, path)} is no longer needed${untouched ? ", and was removed" : ". It has changes, so it was kept"}.`,
+    );
   }
   say(
     [

@@ -159,6 +159,21 @@ describe("recipebot export", () => {
     expect(readFileSync(skill, "utf8")).not.toContain("My own note");
   });
 
+  it("removes the files of steps that are gone, unless someone changed them", async () => {
+    const { run, write, cwd } = await openTerminal();
+    const prompts = join(cwd, ".github/recipebot/chores/prompts");
+    async function exportWith(...ids) {
+      const steps = ids.map((id) => ({ id, kind: "agent", title: id, prompt: "Tell a joke." }));
+      await run("save", write("recipe.json", { ...ciDigest, name: "chores", steps }), "--replace");
+      return run("export", "chores", "--to", ".", "--format", "actions", "--force");
+    }
+    await exportWith("stays", "gone", "changed");
+    appendFileSync(join(prompts, "changed.md"), "My own note");
+    const { code, stderr } = await exportWith("stays");
+    expect([code, readdirSync(prompts).sort()]).toEqual([0, ["changed.md", "stays.md"]]);
+    expect(stderr).toMatch(/gone\.md is no longer needed, and was removed.*changed\.md .* it was kept/s);
+  });
+
   it("exports all that can run, and names what cannot", async () => {
     const { run, write } = await openTerminal();
     await run("save", write("one.json", ciDigest));
