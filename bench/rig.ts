@@ -1,16 +1,12 @@
 // The built program, or a baseline, in a loopback workspace.
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import nock from "nock";
 import { API_KEY, createFakeModel } from "../dev/loopback/model.ts";
 import { BOT_TOKEN, createFakeSlack, SIGNING_SECRET } from "../dev/loopback/slack.ts";
 import { PROGRAM, startServer } from "../dev/server.ts";
 import type { Playbooks } from "./catalogs.ts";
 import { connect } from "./load.ts";
 import { atEnd, scratch } from "./stage.ts";
-
-// The loopback model loads nock, which would slow every HTTP client in this process.
-nock.restore();
 
 export const MCP_TOKEN = "bench-token-of-a-respectable-length";
 
