@@ -18,8 +18,7 @@ interface Options {
 const EARLIER_VERSIONS = 20;
 
 /** Git on Windows changes line ends, which is no change by a person. */
-const isSameText = (path: string, text?: string): boolean =>
-  readFileSync(path, "utf8").replaceAll("\r\n", "\n") === text?.replaceAll("\r\n", "\n");
+const withPlainLineEnds = (text?: string) => text?.replaceAll("\r\n", "\n");
 
 /** Exports are deterministic, so a file that equals an earlier version's is untouched, and safe to replace. */
 async function exportOne(services: Services, name: string, { to, format, force }: Options): Promise<void> {
@@ -38,7 +37,10 @@ async function exportOne(services: Services, name: string, { to, format, force }
 
   const ours = [bundle, ...earlier].flatMap((made) => (made.ok ? [made.files] : []));
   const onDisk = [...new Set(ours.flatMap(Object.keys))].filter((path) => existsSync(join(to, path)));
-  const isUntouched = (path: string) => ours.some((files) => isSameText(join(to, path), files[path]));
+  function isUntouched(path: string): boolean {
+    const text = withPlainLineEnds(readFileSync(join(to, path), "utf8"));
+    return ours.some((files) => withPlainLineEnds(files[path]) === text);
+  }
   const changed = onDisk.filter((path) => path in bundle.files && !isUntouched(path));
   if (changed.length > 0 && !force) {
     throw new Fault(
