@@ -1,7 +1,7 @@
 // Tries everything that the server depends on, against the real services, and changes nothing.
 import { type Env, readLocalSettings, readSettings, type Settings } from "./config.ts";
-import { checkModel } from "./drafter/client.ts";
 import { messageOf } from "./fault.ts";
+import { checkModel } from "./model/client.ts";
 import { openServices, type Services } from "./services.ts";
 import { slackChecks } from "./slack/checkup.ts";
 import { examineStore } from "./store/health.ts";

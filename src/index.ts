@@ -1,7 +1,7 @@
 // The library. It takes its settings from the environment, `.env` and the team file, as the command line does.
 import * as z from "zod";
-import type { Listing } from "./catalog/entry.ts";
 import { getRecipe as lookUp } from "./catalog/get-recipe.ts";
+import type { Listing } from "./catalog/types.ts";
 import { loadEnvFile, readLocalSettings } from "./config.ts";
 import type { DraftInput, DraftResult } from "./drafter/contract.ts";
 import { Fault } from "./fault.ts";
@@ -9,7 +9,7 @@ import { forgiving } from "./mcp/near-misses.ts";
 import type { Findings } from "./recipe/checks/context.ts";
 import { openServices, type Services } from "./services.ts";
 
-export type { Listing } from "./catalog/entry.ts";
+export type { Listing } from "./catalog/types.ts";
 export type { Drafted, DraftFailed, DraftInput, DraftResult } from "./drafter/contract.ts";
 export { Fault } from "./fault.ts";
 export type { Finding, Findings, Hints } from "./recipe/checks/context.ts";

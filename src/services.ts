@@ -2,9 +2,9 @@
 // so that reading the catalog starts quickly and creates no files.
 import { randomUUID } from "node:crypto";
 import { openCatalog } from "./catalog/catalog.ts";
-import type { SavedChanges } from "./catalog/entry.ts";
+import type { SavedChanges } from "./catalog/types.ts";
 import type { Settings } from "./config.ts";
-import type { DraftInput, DraftResult, DraftRun } from "./drafter/contract.ts";
+import type { DraftContext, DraftInput, DraftResult } from "./drafter/contract.ts";
 import type { Findings } from "./recipe/checks/context.ts";
 import { isPresent } from "./store/settings.ts";
 import type { Engine, Store } from "./store/store.ts";
@@ -21,7 +21,7 @@ export interface Services extends Rules {
   draft(
     person: string | undefined,
     input: DraftInput,
-    run?: Pick<DraftRun, "signal" | "onProgress">,
+    run?: Pick<DraftContext, "signal" | "onProgress">,
   ): Promise<DraftResult>;
   close(): Promise<void>;
 }
@@ -91,7 +91,7 @@ export function openServices(settings: Settings, { watch = false, opened }: Opti
       const write: Store["write"] = async (work) => (await store()).write(work);
       const budget = person
         ? (await import("./threads/spending.ts")).ledgerBudget(write, caps, person, randomUUID())
-        : (await import("./drafter/budget.ts")).requestBudget(input.maxDrafterCostUsd ?? caps.perRequestUsd);
+        : (await import("./model/budget.ts")).requestBudget(input.maxDrafterCostUsd ?? caps.perRequestUsd);
       return (await import("./threads/draft.ts")).draft(await workshop(), input, { ...run, budget });
     },
     async close() {

@@ -3,8 +3,8 @@ import { type Document, isNode, LineCounter, parseDocument, visit, type YAMLErro
 import * as z from "zod";
 import { conflictIn } from "./catalog/lines.ts";
 import { readText } from "./catalog/text-file.ts";
-import { DEFAULT_MODEL, type Price, priceOf, priceSchema } from "./drafter/prices.ts";
 import { Fault, messageOf } from "./fault.ts";
+import { DEFAULT_MODEL, type Price, priceOf, priceSchema } from "./model/prices.ts";
 import { DEFAULT_TEAM, type Team } from "./recipe/team.ts";
 import type { Commands } from "./slack/intents.ts";
 import type { SpendCaps } from "./threads/workshop.ts";

@@ -1,6 +1,6 @@
 // The promises. Each check returns the cases that break it.
 import { isDeepStrictEqual } from "node:util";
-import { costOf, priceOf } from "../../src/drafter/prices.ts";
+import { costOf, priceOf } from "../../src/model/prices.ts";
 import type { Turn } from "../../src/store/records.ts";
 import { type Evidence, type Story, whispers } from "./evidence.ts";
 import { wishesIn, wishIn } from "./plan.ts";

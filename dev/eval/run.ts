@@ -1,9 +1,9 @@
-import { requestBudget } from "../../src/drafter/budget.ts";
-import type { Connection } from "../../src/drafter/client.ts";
-import type { DraftInput, DraftResult, DraftRun } from "../../src/drafter/contract.ts";
+import type { DraftContext, DraftInput, DraftResult } from "../../src/drafter/contract.ts";
 import { createDrafter } from "../../src/drafter/drafter.ts";
 import { loadPatterns } from "../../src/drafter/pattern-files.ts";
-import { DEFAULT_MODEL } from "../../src/drafter/prices.ts";
+import { requestBudget } from "../../src/model/budget.ts";
+import type { Connection } from "../../src/model/client.ts";
+import { DEFAULT_MODEL } from "../../src/model/prices.ts";
 import { slackIdsIn } from "../../src/recipe/references.ts";
 import type { Recipe } from "../../src/recipe/schema.ts";
 import { DEFAULT_TEAM } from "../../src/recipe/team.ts";
@@ -49,7 +49,7 @@ export async function runCases(
     const said = [base?.said, requester.id, evalCase.text].join("\n");
     const input = { description: evalCase.text, existingDraft: base?.recipe, requester };
     let repaired = false;
-    const run: DraftRun = {
+    const run: DraftContext = {
       budget: requestBudget(1),
       catalog: { find: () => undefined, withTrigger: () => [] },
       related: [],

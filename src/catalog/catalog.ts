@@ -5,14 +5,14 @@ import type { CatalogView } from "../recipe/checks/context.ts";
 import { toName } from "../recipe/name.ts";
 import type { Recipe } from "../recipe/schema.ts";
 import { DEFAULT_TEAM, type Team } from "../recipe/team.ts";
-import { Entries } from "./entries.ts";
-import type { Listing, Problem, SavedChanges, SavedRecipe } from "./entry.ts";
-import { type Folder, filesOf, readFile } from "./folder.ts";
-import { Folders } from "./folders.ts";
+import { FolderScanner } from "./folder-scanner.ts";
 import { frontmatterOf } from "./frontmatter.ts";
+import { Listings } from "./listings.ts";
 import { mentioned } from "./mentioned.ts";
+import { type Folder, filesOf, readFile } from "./playbook-folder.ts";
 import { closest, search } from "./search.ts";
 import { similar } from "./similar.ts";
+import type { Listing, Problem, SavedChanges, SavedRecipe } from "./types.ts";
 
 export interface Catalog extends CatalogView {
   /**
@@ -52,9 +52,9 @@ const CACHED_CHARACTERS = 4_000_000;
 const MAX_CHOICES = 60;
 
 export function openCatalog({ dir, saved: source, watch = false, team = DEFAULT_TEAM }: CatalogOptions): Catalog {
-  const entries = new Entries();
+  const entries = new Listings();
   const saved = new Map<string, SavedRecipe & { render(): string }>();
-  const folders = new Folders(resolve(dir), changed);
+  const folders = new FolderScanner(resolve(dir), changed);
   const texts = new LRUCache<string, { from: object; text: string }>({
     maxSize: CACHED_CHARACTERS,
     sizeCalculation: ({ text }) => text.length + 100,

@@ -2,10 +2,10 @@ import { existsSync } from "node:fs";
 import { basename, join, posix, resolve } from "node:path";
 import { unescape as unescapeUrl } from "node:querystring";
 import { messageOf } from "../fault.ts";
-import type { Problem } from "./entry.ts";
-import { type Folder, filesOf, MAX_FILES, readFile, readFolder } from "./folder.ts";
-import { Folders } from "./folders.ts";
+import { FolderScanner } from "./folder-scanner.ts";
 import { conflictIn, linesOutsideCode } from "./lines.ts";
+import { type Folder, filesOf, MAX_FILES, readFile, readFolder } from "./playbook-folder.ts";
+import type { Problem } from "./types.ts";
 
 /** A Markdown link, a link definition, or a path in backticks that starts with `references/`. */
 const REFERENCE =
@@ -17,7 +17,7 @@ const NOT_A_FILE = /^(?:[a-z][a-z0-9+.-]*:|[#/~])|[{}<>*$]|^[^./]*$/i;
 export function checkFolder(dir: string): { problems: Problem[]; notes: Problem[] } {
   const path = resolve(dir);
   const single = readFolder(path, basename(path));
-  const all = new Folders(path, () => {});
+  const all = new FolderScanner(path, () => {});
   if (!single.file) all.load();
   const folders = single.file ? [single] : [...all.byName.values()];
   if (folders.length === 0 && !all.problem) {

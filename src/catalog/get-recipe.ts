@@ -1,6 +1,6 @@
 import { Fault } from "../fault.ts";
 import type { Catalog } from "./catalog.ts";
-import type { Listing } from "./entry.ts";
+import type { Listing } from "./types.ts";
 
 type Input = { recipe?: string; file?: string };
 

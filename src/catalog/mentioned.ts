@@ -1,11 +1,11 @@
 import { toName } from "../recipe/name.ts";
-import type { Entries } from "./entries.ts";
-import type { Listing } from "./entry.ts";
+import type { Listings } from "./listings.ts";
+import type { Listing } from "./types.ts";
 
 const LONGEST_PHRASE = 5;
 
 /** The entries whose name or trigger stands in a text. Its cost follows the text, whatever the catalog's size. */
-export function mentioned(entries: Entries, text: string): Listing[] {
+export function mentioned(entries: Listings, text: string): Listing[] {
   const words = text.match(/[\p{L}\p{M}\p{N}]+/gu) ?? [];
   const phrases = words.flatMap((_, at) =>
     words.slice(at, at + LONGEST_PHRASE).map((_, more) => words.slice(at, at + more + 1).join(" ")),

@@ -1,5 +1,5 @@
 import { toName } from "../recipe/name.ts";
-import type { Listing } from "./entry.ts";
+import type { Listing } from "./types.ts";
 import { fold, isUnspaced, stemOf, typosAllowed, typosBetween, wordsOf } from "./words.ts";
 
 // There is no index: scanning 10,000 entries for a word takes milliseconds, where indexing them would slow every start.

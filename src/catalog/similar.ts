@@ -1,6 +1,6 @@
 import type { Recipe } from "../recipe/schema.ts";
-import type { Listing } from "./entry.ts";
 import { type Searchable, search } from "./search.ts";
+import type { Listing } from "./types.ts";
 import { stemOf, wordsOf } from "./words.ts";
 
 const CANDIDATES = 5;

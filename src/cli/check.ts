@@ -1,7 +1,7 @@
 import { statSync } from "node:fs";
 import { basename, dirname, resolve } from "node:path";
 import { checkFolder } from "../catalog/check-folder.ts";
-import type { Problem } from "../catalog/entry.ts";
+import type { Problem } from "../catalog/types.ts";
 import { Fault } from "../fault.ts";
 import type { Findings } from "../recipe/checks/context.ts";
 import { readRecipeFile } from "./recipe-file.ts";

@@ -1,3 +1,4 @@
+import type { Budget } from "../model/budget.ts";
 import type { CatalogView, Findings, Hints } from "../recipe/checks/context.ts";
 import type { Recipe } from "../recipe/schema.ts";
 
@@ -37,29 +38,6 @@ export interface DraftFailed extends Spent {
 
 export type DraftResult = Drafted | DraftFailed;
 
-/** Money for one request. A call may cost no more than was reserved for it. */
-export interface Budget {
-  /**
-   * Holds as much as is unspent under the caps, up to `mostUsd`. Under `leastUsd` it holds nothing and says which cap
-   * is full. It waits for money that other calls only hold, and throws a Fault if that takes too long.
-   */
-  reserve(leastUsd: number, mostUsd: number, waiting?: Waiting): Promise<Reservation | { refused: string }>;
-  settle(reservation: Reservation, spentUsd: number): Promise<void>;
-}
-
-export interface Waiting {
-  /** Aborting ends the wait, and rejects with the signal's reason. */
-  signal?: AbortSignal;
-  onWait?(): void;
-}
-
-export interface Reservation {
-  id: string;
-  usd: number;
-  /** When a cap allowed less than was asked for, what that cap says once it is full. */
-  limit?: string;
-}
-
 export type Progress =
   | { stage: "thinking" }
   | { stage: "waiting" }
@@ -69,7 +47,7 @@ export type Progress =
   | { stage: "retrying" };
 
 /** What surrounds one request. */
-export interface DraftRun {
+export interface DraftContext {
   budget: Budget;
   catalog: CatalogView;
   /** Catalog entries that the request may want to run. */
@@ -83,4 +61,4 @@ export interface DraftRun {
   onProgress?(progress: Progress): void;
 }
 
-export type Drafter = (input: DraftInput, run: DraftRun) => Promise<DraftResult>;
+export type Drafter = (input: DraftInput, context: DraftContext) => Promise<DraftResult>;

@@ -1,13 +1,13 @@
 import { Fault } from "../fault.ts";
+import type { Connection, Effort } from "../model/client.ts";
+import { modelFault } from "../model/faults.ts";
+import { createMeter } from "../model/meter.ts";
+import { type Price, priceOf } from "../model/prices.ts";
 import type { Pattern } from "../recipe/patterns.ts";
 import type { Team } from "../recipe/team.ts";
-import { modelFault } from "./api-faults.ts";
-import type { Connection, Effort } from "./client.ts";
 import type { Drafter, DraftFailed } from "./contract.ts";
 import { draftInputSchema } from "./input.ts";
 import { draftWithRepairs } from "./loop.ts";
-import { createMeter } from "./meter.ts";
-import { type Price, priceOf } from "./prices.ts";
 import { systemPrompt } from "./prompt.ts";
 import { prepareRequest } from "./request.ts";
 
@@ -31,7 +31,7 @@ export function createDrafter({ prices, team, patterns, ...connection }: Drafter
   const price = priceOf(connection.model, prices);
   let system: string | undefined;
 
-  return async (raw, run) => {
+  return async (raw, context) => {
     const { data: input, error } = draftInputSchema.safeParse(raw);
     if (!input) {
       const faults = error.issues.map(({ path, message }) => `\`${path.join(".") || "input"}\`: ${message}.`);
@@ -40,16 +40,16 @@ export function createDrafter({ prices, team, patterns, ...connection }: Drafter
     if (!connection.apiKey) return failed(modelFault("API_KEY_MISSING"));
 
     system ??= systemPrompt(team, patterns);
-    const description = run.earlier?.length
-      ? [...run.earlier, `Asking now: ${input.description}`].join("\n\n")
+    const description = context.earlier?.length
+      ? [...context.earlier, `Asking now: ${input.description}`].join("\n\n")
       : input.description;
-    const request = prepareRequest({ ...input, description }, run.open, patterns);
-    const meter = createMeter({ ...connection, price, system }, input.maxDrafterCostUsd ?? DEFAULT_CAP_USD, run);
+    const request = prepareRequest({ ...input, description }, context.open, patterns);
+    const meter = createMeter({ ...connection, price, system }, input.maxDrafterCostUsd ?? DEFAULT_CAP_USD, context);
     try {
-      const answer = await draftWithRepairs(request, { team, patterns, run, ask: meter.ask });
+      const answer = await draftWithRepairs(request, { team, patterns, context, ask: meter.ask });
       return { ...answer, warnings: [...request.warnings, ...answer.warnings], ...meter.spent() };
     } catch (error) {
-      run.signal?.throwIfAborted();
+      context.signal?.throwIfAborted();
       if (error instanceof Fault) return failed(error, meter.spent());
       throw error;
     }

@@ -5,7 +5,7 @@ import { same } from "../recipe/json.ts";
 import type { Pattern } from "../recipe/patterns.ts";
 import type { Team } from "../recipe/team.ts";
 import { type Candidate, nextCandidate } from "./candidate.ts";
-import type { Drafted, DraftRun } from "./contract.ts";
+import type { DraftContext, Drafted } from "./contract.ts";
 import { givesUp } from "./giving-up.ts";
 import { type Situation, userMessage } from "./message.ts";
 import { type Reply, readReply } from "./reply.ts";
@@ -18,7 +18,7 @@ type Answer = Omit<Drafted, "drafterCostUsd" | "drafterTokensUsed">;
 interface Setting {
   team: Team;
   patterns: Pattern[];
-  run: DraftRun;
+  context: DraftContext;
   ask(user: string): Promise<string>;
 }
 
@@ -54,18 +54,18 @@ function gaveUp([first]: Finding[], cap?: Fault): Fault {
 
 /** One call, then repairs while errors remain. Throws a Fault when there is no recipe to show for it. */
 export async function draftWithRepairs({ input, givenIds }: Request, setting: Setting): Promise<Answer> {
-  const { team, patterns, run, ask } = setting;
+  const { team, patterns, context, ask } = setting;
   const now = new Date();
   const check = ({ value, patternId }: Candidate) =>
-    checkRecipe(value, { team, catalog: run.catalog, now, hints: input.hints, patternId, givenIds });
+    checkRecipe(value, { team, catalog: context.catalog, now, hints: input.hints, patternId, givenIds });
 
   const existing = input.existingDraft ?? undefined;
-  const { assumptions = [], questions = [] } = (existing && run.open) ?? {};
+  const { assumptions = [], questions = [] } = (existing && context.open) ?? {};
   const start: Candidate = { value: existing, reasoning: "", assumptions, questions };
   const known = existing && check(start);
   let situation: Situation = {
     input,
-    related: run.related,
+    related: context.related,
     now,
     candidate: start,
     findings: known ? [...known.validationErrors, ...known.warnings] : [],
@@ -78,12 +78,12 @@ export async function draftWithRepairs({ input, givenIds }: Request, setting: Se
   const seen = new Set<string>();
 
   for (let round = 0; round <= REPAIRS; round++) {
-    run.onProgress?.(round === 0 ? { stage: "thinking" } : { stage: "repairing", round, errors: errors.length });
+    context.onProgress?.(round === 0 ? { stage: "thinking" } : { stage: "repairing", round, errors: errors.length });
     let text: string;
     try {
       text = await ask(userMessage(situation));
     } catch (error) {
-      if (!(error instanceof Fault) || run.signal?.aborted) throw error;
+      if (!(error instanceof Fault) || context.signal?.aborted) throw error;
       if (best) return { ...best, warnings: [...best.warnings, stopped(error)] };
       throw round > 0 && error.code === "COST_CAP_REACHED" ? gaveUp(errors, error) : error;
     }

@@ -3,7 +3,7 @@ import { findingLine } from "../recipe/checks/findings.ts";
 import { WEEKDAYS } from "../recipe/cron-words.ts";
 import { wallClock } from "../recipe/zones.ts";
 import type { Candidate } from "./candidate.ts";
-import type { DraftInput, DraftRun } from "./contract.ts";
+import type { DraftContext, DraftInput } from "./contract.ts";
 import { labelled } from "./notes.ts";
 
 const MOST_FINDINGS = 20;
@@ -12,7 +12,7 @@ const MOST_RELATED = 8;
 /** What the model is shown in one call. A repair is a fresh message, since replayed thinking binds all before it. */
 export interface Situation {
   input: DraftInput;
-  related: DraftRun["related"];
+  related: DraftContext["related"];
   now: Date;
   candidate: Candidate;
   findings: Finding[];

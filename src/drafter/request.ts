@@ -5,7 +5,7 @@ import type { Pattern } from "../recipe/patterns.ts";
 import { slackIdsIn } from "../recipe/references.ts";
 import { redactValue } from "../recipe/secrets.ts";
 import { choices, listed, quoted } from "../recipe/words.ts";
-import type { DraftInput, DraftRun } from "./contract.ts";
+import type { DraftContext, DraftInput } from "./contract.ts";
 
 /** A request as the model may see it. */
 export interface Request {
@@ -14,7 +14,7 @@ export interface Request {
   warnings: Finding[];
 }
 
-export function prepareRequest(raw: DraftInput, open: DraftRun["open"], patterns: Pattern[]): Request {
+export function prepareRequest(raw: DraftInput, open: DraftContext["open"], patterns: Pattern[]): Request {
   const { value: input, found } = redactValue(raw);
 
   const warnings: Finding[] = [];

@@ -1,4 +1,4 @@
-import type { DraftResult, DraftRun } from "../drafter/contract.ts";
+import type { DraftContext, DraftResult } from "../drafter/contract.ts";
 import type { Recipe } from "../recipe/schema.ts";
 import { allSteps } from "../recipe/steps.ts";
 import { askerOf, type Outcome, type Person, type Turn } from "../store/records.ts";
@@ -37,7 +37,7 @@ function forModel({ by: { id, timezone = "unknown" }, text }: Words, asker: Pers
   return `Asked earlier${who}, with no draft made: ${text}`;
 }
 
-export type Listening = Pick<DraftRun, "signal" | "onProgress">;
+export type Listening = Pick<DraftContext, "signal" | "onProgress">;
 
 /** Buys the model's answer, and resolves to the work of storing it. */
 export async function askModel(workshop: Workshop, store: Store, job: Job, text: string, listening: Listening) {

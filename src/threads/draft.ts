@@ -1,4 +1,4 @@
-import { type DraftInput, type DraftResult, type DraftRun, MAX_DESCRIPTION } from "../drafter/contract.ts";
+import { type DraftContext, type DraftInput, type DraftResult, MAX_DESCRIPTION } from "../drafter/contract.ts";
 import type { Workshop } from "./workshop.ts";
 
 const RELATED_ENTRIES = 5;
@@ -7,7 +7,7 @@ const RELATED_ENTRIES = 5;
 export function draft(
   { drafter, catalog, caps }: Workshop,
   input: DraftInput,
-  run: Omit<DraftRun, "catalog" | "related">,
+  run: Omit<DraftContext, "catalog" | "related">,
 ): Promise<DraftResult> {
   // A library caller's input is not yet checked; the drafter will say what is wrong with it.
   const text = [input.description, ...(run.earlier ?? [])].join("\n").slice(0, MAX_DESCRIPTION);

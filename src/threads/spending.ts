@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Budget, Waiting } from "../drafter/contract.ts";
 import { Fault } from "../fault.ts";
+import type { Budget, Waiting } from "../model/budget.ts";
 import { dollars } from "../recipe/money.ts";
 import { LEASE_MS, renew, reserve, settle, spentUsd } from "../store/ledger.ts";
 import type { Store } from "../store/store.ts";

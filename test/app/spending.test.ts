@@ -2,7 +2,7 @@ import { setImmediate } from "node:timers/promises";
 import fc from "fast-check";
 import { describe, expect, it, onTestFinished, vi } from "vitest";
 import { channels } from "../../dev/loopback/slack.ts";
-import { canRetry } from "../../src/drafter/can-retry.ts";
+import { canRetry } from "../../src/model/faults.ts";
 import { reserve } from "../../src/store/ledger.ts";
 import { openStore } from "../../src/store/store.ts";
 import { ledgerBudget, spendingToday } from "../../src/threads/spending.ts";

@@ -1,9 +1,9 @@
 import nock from "nock";
 import { describe, expect, it, onTestFinished, vi } from "vitest";
 import { API_KEY, createFakeModel } from "../../dev/loopback/model.ts";
-import { canRetry } from "../../src/drafter/can-retry.ts";
-import { checkModel } from "../../src/drafter/client.ts";
-import { DEFAULT_MODEL } from "../../src/drafter/prices.ts";
+import { checkModel } from "../../src/model/client.ts";
+import { canRetry } from "../../src/model/faults.ts";
+import { DEFAULT_MODEL } from "../../src/model/prices.ts";
 import { ciDigest } from "../support/recipes.ts";
 import { setUp, writes } from "./harness.ts";
 

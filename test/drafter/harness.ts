@@ -1,9 +1,9 @@
 import { onTestFinished } from "vitest";
 import { API_KEY, createFakeModel } from "../../dev/loopback/model.ts";
-import { requestBudget } from "../../src/drafter/budget.ts";
 import { createDrafter } from "../../src/drafter/drafter.ts";
 import { loadPatterns } from "../../src/drafter/pattern-files.ts";
-import { DEFAULT_MODEL } from "../../src/drafter/prices.ts";
+import { requestBudget } from "../../src/model/budget.ts";
+import { DEFAULT_MODEL } from "../../src/model/prices.ts";
 import { DEFAULT_TEAM } from "../../src/recipe/team.ts";
 import { ciDigest } from "../support/recipes.ts";
 

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { describe, expect, it, onTestFinished, vi } from "vitest";
-import { requestBudget } from "../../src/drafter/budget.ts";
+import { requestBudget } from "../../src/model/budget.ts";
 import { ciDigest } from "../support/recipes.ts";
 import { codes, setUp, writes } from "./harness.ts";
 

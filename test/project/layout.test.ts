@@ -2,17 +2,18 @@ import { readdirSync, readFileSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
 import { expect, it } from "vitest";
 
-const CORE = ["recipe", "drafter", "store", "catalog", "threads", "export"];
+const CORE = ["recipe", "model", "drafter", "store", "catalog", "threads", "export"];
 
 const LEAVES = ["deadline.ts", "fault.ts", "network.ts", "package.ts"];
 
 /** Besides itself and the leaves. */
 const MAY_IMPORT = {
   recipe: [],
-  drafter: ["recipe"],
+  model: ["recipe"],
+  drafter: ["recipe", "model"],
   store: ["recipe"],
   catalog: ["recipe", "store"],
-  threads: ["recipe", "drafter", "store", "catalog"],
+  threads: ["recipe", "model", "drafter", "store", "catalog"],
   export: ["recipe"],
   slack: CORE,
   mcp: [...CORE, "services.ts"],

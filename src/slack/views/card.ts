@@ -1,7 +1,7 @@
 // The root message of a thread.
 
 import type { Button } from "@slack/types";
-import type { Listing } from "../../catalog/entry.ts";
+import type { Listing } from "../../catalog/types.ts";
 import type { Progress } from "../../drafter/contract.ts";
 import { progressText } from "../../drafter/progress.ts";
 import type { Finding } from "../../recipe/checks/context.ts";

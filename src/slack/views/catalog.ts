@@ -1,5 +1,5 @@
 import type { Button, KnownBlock } from "@slack/types";
-import type { Listing, Problem } from "../../catalog/entry.ts";
+import type { Listing, Problem } from "../../catalog/types.ts";
 import { clip, counted, oneLine } from "../../recipe/words.ts";
 import type { Commands, Intent } from "../intents.ts";
 import {

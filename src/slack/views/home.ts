@@ -1,5 +1,5 @@
 import type { HomeView, KnownBlock, RichTextElement } from "@slack/types";
-import type { Problem } from "../../catalog/entry.ts";
+import type { Problem } from "../../catalog/types.ts";
 import { dollars } from "../../recipe/money.ts";
 import { clip, counted } from "../../recipe/words.ts";
 import type { StoredRecipe } from "../../store/recipes.ts";

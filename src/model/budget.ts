@@ -1,6 +1,28 @@
 import { randomUUID } from "node:crypto";
 import { dollars } from "../recipe/money.ts";
-import type { Budget } from "./contract.ts";
+
+/** Money for one request. A call may cost no more than was reserved for it. */
+export interface Budget {
+  /**
+   * Holds as much as is unspent under the caps, up to `mostUsd`. Under `leastUsd` it holds nothing and says which cap
+   * is full. It waits for money that other calls only hold, and throws a Fault if that takes too long.
+   */
+  reserve(leastUsd: number, mostUsd: number, waiting?: Waiting): Promise<Reservation | { refused: string }>;
+  settle(reservation: Reservation, spentUsd: number): Promise<void>;
+}
+
+export interface Waiting {
+  /** Aborting ends the wait, and rejects with the signal's reason. */
+  signal?: AbortSignal;
+  onWait?(): void;
+}
+
+export interface Reservation {
+  id: string;
+  usd: number;
+  /** When a cap allowed less than was asked for, what that cap says once it is full. */
+  limit?: string;
+}
 
 /** A cap on one request, kept in memory. */
 export function requestBudget(capUsd: number): Budget {

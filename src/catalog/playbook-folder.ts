@@ -2,10 +2,10 @@ import { type Dirent, lstatSync, readdirSync, realpathSync, type Stats, statSync
 import { sep } from "node:path";
 import { Fault } from "../fault.ts";
 import { isName, toName } from "../recipe/name.ts";
-import type { Listing, Problem } from "./entry.ts";
 import { type Frontmatter, frontmatterOf } from "./frontmatter.ts";
 import { CONFLICT_START, conflictIn, LineFault } from "./lines.ts";
 import { readText, readUtf8, unreadable } from "./text-file.ts";
+import type { Listing, Problem } from "./types.ts";
 
 /** One playbook's folder, as it was when it was read. It has a listing or a problem. */
 export interface Folder {

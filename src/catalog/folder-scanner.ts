@@ -2,9 +2,9 @@ import { readdirSync } from "node:fs";
 import { basename, sep } from "node:path";
 import { setImmediate } from "node:timers/promises";
 import { waitAtMost } from "../deadline.ts";
-import type { Problem } from "./entry.ts";
-import { type Folder, hasChanged, isPlaybookFolder, mainFileAmong, readFolder } from "./folder.ts";
+import { type Folder, hasChanged, isPlaybookFolder, mainFileAmong, readFolder } from "./playbook-folder.ts";
 import { unreadable } from "./text-file.ts";
+import type { Problem } from "./types.ts";
 
 const RESCAN_AFTER_MS = 1000;
 const STALE_AFTER_MS = 1800;
@@ -15,7 +15,7 @@ const SLICE_MS = 4;
  * The playbook folders under `dir`. They are compared with the disk when someone asks, not when the system reports a
  * change: that costs nothing while idle, needs no inotify watches, and sees through swapped links and network mounts.
  */
-export class Folders {
+export class FolderScanner {
   readonly byName = new Map<string, Folder>();
   /** What is wrong with `dir` itself. */
   problem: Problem | undefined;

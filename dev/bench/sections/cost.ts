@@ -1,7 +1,8 @@
 // Dollars from the bytes of the real drafter's requests and the eval's model-written replies.
-import { type Replayed, replayThreads } from "../../dev/eval/replay.ts";
-import { BYTES_PER_TOKEN, estimateTokens } from "../../dev/loopback/model-usage.ts";
-import { costOf, DEFAULT_MODEL, priceOf } from "../../src/drafter/prices.ts";
+
+import { costOf, DEFAULT_MODEL, priceOf } from "../../../src/model/prices.ts";
+import { type Replayed, replayThreads } from "../../eval/replay.ts";
+import { BYTES_PER_TOKEN, estimateTokens } from "../../loopback/model-usage.ts";
 import { sum } from "../measure.ts";
 import { atMost, compared, limited, number, type Pair, type Row } from "../report.ts";
 

@@ -1,9 +1,9 @@
 // The built program, or a baseline, in a loopback workspace.
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { API_KEY, createFakeModel } from "../dev/loopback/model.ts";
-import { BOT_TOKEN, createFakeSlack, SIGNING_SECRET } from "../dev/loopback/slack.ts";
-import { PROGRAM, startServer } from "../dev/server.ts";
+import { API_KEY, createFakeModel } from "../loopback/model.ts";
+import { BOT_TOKEN, createFakeSlack, SIGNING_SECRET } from "../loopback/slack.ts";
+import { PROGRAM, startServer } from "../server.ts";
 import type { Playbooks } from "./catalogs.ts";
 import { connect } from "./load.ts";
 import { atEnd, scratch } from "./stage.ts";

@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { channels } from "../../dev/loopback/slack.ts";
-import { readSettings } from "../../src/config.ts";
-import { openStore } from "../../src/store/store.ts";
-import { unfinishedThreads } from "../../src/store/turns.ts";
+import { readSettings } from "../../../src/config.ts";
+import { openStore } from "../../../src/store/store.ts";
+import { unfinishedThreads } from "../../../src/store/turns.ts";
+import { channels } from "../../loopback/slack.ts";
 import { playbooks } from "../catalogs.ts";
 import { alternate, timed } from "../measure.ts";
 import { atMost, compared, limited, ms, number, type Row } from "../report.ts";

@@ -5,8 +5,8 @@ import { createServer } from "node:http";
 import { buffer } from "node:stream/consumers";
 import { type Dispatcher, Pool } from "undici";
 import * as z from "zod";
-import { APP_ID, ada, channels, SIGNING_SECRET, TEAM_ID } from "../dev/loopback/cast.ts";
-import { waitAtMost } from "../src/deadline.ts";
+import { waitAtMost } from "../../src/deadline.ts";
+import { APP_ID, ada, channels, SIGNING_SECRET, TEAM_ID } from "../loopback/cast.ts";
 import { atEnd } from "./stage.ts";
 
 export const CONNECTIONS = 50;

@@ -6,9 +6,9 @@ import { appendFileSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import pg from "pg";
-import { createDatabase, PROGRAM } from "../../dev/server.ts";
-import { type Engine, openStore } from "../../src/store/store.ts";
-import { type Db, timestamp } from "../../src/store/tables.ts";
+import { type Engine, openStore } from "../../../src/store/store.ts";
+import { type Db, timestamp } from "../../../src/store/tables.ts";
+import { createDatabase, PROGRAM } from "../../server.ts";
 import { atMost, compared, number, type Row } from "../report.ts";
 import { atEnd, scratch } from "../stage.ts";
 

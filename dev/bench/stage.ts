@@ -3,7 +3,7 @@ import { mkdtempSync, rmSync, symlinkSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { buildSync } from "esbuild";
-import { bundled } from "../src/package.ts";
+import { bundled } from "../../src/package.ts";
 
 const root = mkdtempSync(join(tmpdir(), "recipebot-bench-"));
 process.on("exit", () => rmSync(root, { recursive: true, force: true }));
@@ -14,7 +14,7 @@ export const scratch = (): string => mkdtempSync(join(root, "dir-"));
 /** Compiles a file of `plain/`, so that it runs with no TypeScript loader. Packages load as they do for Recipebot. */
 export function plain(name: "bare-bolt" | "gray-matter-bolt" | "probe"): string {
   const outfile = join(root, `${name}.mjs`);
-  const entryPoints = [bundled(`bench/plain/${name}.ts`)];
+  const entryPoints = [bundled(`dev/bench/plain/${name}.ts`)];
   buildSync({ entryPoints, outfile, bundle: true, packages: "external", platform: "node", format: "esm" });
   return outfile;
 }

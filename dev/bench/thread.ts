@@ -1,6 +1,7 @@
 // A person at work in a thread. Each action resolves once they can see its outcome.
-import { ada, bot, channels, textOf } from "../dev/loopback/slack.ts";
-import type { Recipe } from "../src/recipe/schema.ts";
+
+import type { Recipe } from "../../src/recipe/schema.ts";
+import { ada, bot, channels, textOf } from "../loopback/slack.ts";
 import type { Rig } from "./rig.ts";
 
 export const REQUEST = "every Monday at 9 tell #eng which checks failed last week in acme/api and acme/web";

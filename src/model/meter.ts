@@ -1,9 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { Fault } from "../fault.ts";
-import { requestBudget } from "./budget.ts";
-import { canRetry } from "./can-retry.ts";
+import { type Budget, type Reservation, requestBudget } from "./budget.ts";
 import { type Connection, callModel, type Effort, inputBound, type Outcome } from "./client.ts";
-import type { DraftRun, Reservation } from "./contract.ts";
+import { canRetry } from "./faults.ts";
 import { costOf, type Price, tokensOf } from "./prices.ts";
 
 /** Thinking counts against `max_tokens`, so more effort needs more room. */
@@ -20,13 +19,19 @@ export interface Model extends Connection {
   system: string;
 }
 
+interface Caller {
+  budget: Budget;
+  signal?: AbortSignal;
+  onProgress?(progress: { stage: "waiting" | "resuming" | "writing" | "retrying" }): void;
+}
+
 function granted(answer: Reservation | { refused: string }): Reservation {
   if ("refused" in answer) throw new Fault("COST_CAP_REACHED", answer.refused);
   return answer;
 }
 
-/** Makes the calls of one request, each inside both the request's own cap and the budget of the run. */
-export function createMeter(model: Model, capUsd: number, run: DraftRun) {
+/** Makes the calls of one request, each inside both the request's own cap and the caller's budget. */
+export function createMeter(model: Model, capUsd: number, caller: Caller) {
   const { system, effort, price } = model;
   const cap = requestBudget(capUsd);
   const outputUsd = (tokens: number) => (tokens * price.output) / 1e6;
@@ -34,7 +39,7 @@ export function createMeter(model: Model, capUsd: number, run: DraftRun) {
   let retries = 0;
 
   async function paidCall(user: string, room: number): Promise<Outcome> {
-    run.signal?.throwIfAborted();
+    caller.signal?.throwIfAborted();
     const inputUsd = costOf(inputBound({ system, user }), price);
     const leastUsd = inputUsd + outputUsd(LEAST_ROOM);
     const mostUsd = inputUsd + outputUsd(room + 1);
@@ -42,17 +47,17 @@ export function createMeter(model: Model, capUsd: number, run: DraftRun) {
     let waited = false;
     const onWait = () => {
       waited = true;
-      run.onProgress?.({ stage: "waiting" });
+      caller.onProgress?.({ stage: "waiting" });
     };
-    const held = granted(await run.budget.reserve(leastUsd, own.usd, { signal: run.signal, onWait }));
+    const held = granted(await caller.budget.reserve(leastUsd, own.usd, { signal: caller.signal, onWait }));
     const maxTokens = Math.min(room, Math.floor((Math.min(held.usd, own.usd) - inputUsd) / outputUsd(1)));
 
     let usd = 0;
     try {
-      run.signal?.throwIfAborted();
-      if (waited) run.onProgress?.({ stage: "resuming" });
-      const onWriting = () => run.onProgress?.({ stage: "writing" });
-      const outcome = await callModel(model, { system, user, effort, maxTokens, signal: run.signal, onWriting });
+      caller.signal?.throwIfAborted();
+      if (waited) caller.onProgress?.({ stage: "resuming" });
+      const onWriting = () => caller.onProgress?.({ stage: "writing" });
+      const outcome = await callModel(model, { system, user, effort, maxTokens, signal: caller.signal, onWriting });
       usd = costOf(outcome.usage, price);
       spent.usd += usd;
       spent.tokens += tokensOf(outcome.usage);
@@ -62,7 +67,7 @@ export function createMeter(model: Model, capUsd: number, run: DraftRun) {
       }
       return outcome;
     } finally {
-      await Promise.all([cap.settle(own, usd), run.budget.settle(held, usd)]);
+      await Promise.all([cap.settle(own, usd), caller.budget.settle(held, usd)]);
     }
   }
 
@@ -70,7 +75,7 @@ export function createMeter(model: Model, capUsd: number, run: DraftRun) {
   async function ask(user: string, room = ROOM[effort]): Promise<string> {
     const outcome = await paidCall(user, room);
     if ("text" in outcome) return outcome.text;
-    run.signal?.throwIfAborted();
+    caller.signal?.throwIfAborted();
 
     const needsRoom = outcome.fault.code === "MODEL_REPLY_TOO_LONG" && room === ROOM[effort];
     const waitMs = needsRoom ? 0 : (outcome.retryAfterMs ?? 500 * 2 ** retries * (0.5 + Math.random()));
@@ -78,8 +83,8 @@ export function createMeter(model: Model, capUsd: number, run: DraftRun) {
       throw outcome.fault;
     }
     retries++;
-    run.onProgress?.({ stage: "retrying" });
-    await sleep(waitMs, undefined, { signal: run.signal }).catch(() => run.signal?.throwIfAborted());
+    caller.onProgress?.({ stage: "retrying" });
+    await sleep(waitMs, undefined, { signal: caller.signal }).catch(() => caller.signal?.throwIfAborted());
     return ask(user, needsRoom ? room * 2 : room);
   }
 

@@ -1,7 +1,7 @@
 import type Anthropic from "@anthropic-ai/sdk";
 import type { Fault } from "../fault.ts";
 import type { Network } from "../network.ts";
-import { apiFault, modelFault } from "./api-faults.ts";
+import { apiFault, modelFault } from "./faults.ts";
 import type { Usage } from "./prices.ts";
 
 export interface Connection {

@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { PROGRAM } from "../../dev/server.ts";
+import { PROGRAM } from "../../server.ts";
 import { playbooks } from "../catalogs.ts";
 import { alternate, timed } from "../measure.ts";
 import { atMost, compared, ms, type Row } from "../report.ts";

@@ -1,10 +1,10 @@
-import type { Listing } from "./entry.ts";
 import { type Searchable, searchable } from "./search.ts";
+import type { Listing } from "./types.ts";
 
 const phraseKey = (phrase: string): string => phrase.trim().replace(/\s+/g, " ").toLowerCase();
 
 /** What the catalog lists, kept in order of name. A change touches only its own entry. */
-export class Entries {
+export class Listings {
   readonly all: Searchable[] = [];
   #listings: readonly Listing[] | undefined;
   /** Built on first use: only the recipe checks need it. */
