@@ -2,7 +2,7 @@
 // median and 32,000 at p99, tables in half of them, triggers in 11%, nested fences in 2%.
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { scratch } from "./stage.ts";
+import { scratch } from "./setup.ts";
 import { capitalised, createDice, type Dice, NOUNS, PRODUCTS, phrase, sentence, VERBS } from "./words.ts";
 
 const MEDIAN_BODY = 5400;

@@ -7,7 +7,7 @@ import { type Dispatcher, Pool } from "undici";
 import * as z from "zod";
 import { waitAtMost } from "../../src/deadline.ts";
 import { APP_ID, ada, channels, SIGNING_SECRET, TEAM_ID } from "../loopback/cast.ts";
-import { atEnd } from "./stage.ts";
+import { atEnd } from "./setup.ts";
 
 export const CONNECTIONS = 50;
 

@@ -10,7 +10,7 @@ import { ready } from "./sections/ready.ts";
 import { scale } from "./sections/scale.ts";
 import { search } from "./sections/search.ts";
 import { serving } from "./sections/serving.ts";
-import { stopAll } from "./stage.ts";
+import { stopAll } from "./setup.ts";
 
 const sections = new Map<string, () => Promise<Row[]>>(
   Object.entries({ cost, browse, search, drafts, ready, memory, scale, cli, serving, backup }),

@@ -1,6 +1,6 @@
 import { EventEmitter, once } from "node:events";
 import { pathToFileURL } from "node:url";
-import { plain } from "./stage.ts";
+import { plain } from "./setup.ts";
 
 /** Our end of `plain/probe.ts`: start Node with `args`, and hand each line of its stderr to `hear`. */
 export function createProbe() {

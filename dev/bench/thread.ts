@@ -2,7 +2,7 @@
 
 import type { Recipe } from "../../src/recipe/schema.ts";
 import { ada, bot, channels, textOf } from "../loopback/slack.ts";
-import type { Rig } from "./rig.ts";
+import type { App } from "./app.ts";
 
 export const REQUEST = "every Monday at 9 tell #eng which checks failed last week in acme/api and acme/web";
 
@@ -38,7 +38,7 @@ export const drafted = (name: string) => ({ source: "synthesized", recipe: diges
 
 export type Thread = Awaited<ReturnType<typeof draft>>;
 
-export async function draft({ slack, model }: Rig, name: string) {
+export async function draft({ slack, model }: App, name: string) {
   const me = slack.as(ada);
   const here = channels.general;
   const before = me.sees(here).length;

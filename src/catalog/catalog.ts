@@ -3,6 +3,7 @@ import { LRUCache } from "lru-cache";
 import { Fault } from "../fault.ts";
 import type { CatalogView } from "../recipe/checks/context.ts";
 import { toName } from "../recipe/name.ts";
+import { textsIn } from "../recipe/paths.ts";
 import type { Recipe } from "../recipe/schema.ts";
 import { DEFAULT_TEAM, type Team } from "../recipe/team.ts";
 import { FolderScanner } from "./folder-scanner.ts";
@@ -10,7 +11,8 @@ import { frontmatterOf } from "./frontmatter.ts";
 import { Listings } from "./listings.ts";
 import { mentioned } from "./mentioned.ts";
 import { type Folder, filesOf, readFile } from "./playbook-folder.ts";
-import { closest, search } from "./search.ts";
+import { createSearch } from "./search.ts";
+import { SearchIndex } from "./search-index.ts";
 import { similar } from "./similar.ts";
 import type { Listing, Problem, SavedChanges, SavedRecipe } from "./types.ts";
 
@@ -28,7 +30,10 @@ export interface Catalog extends CatalogView {
   /** The entry that someone means by `CI Digest` or `` `ci_digest` ``. */
   resolve(typed: string): string | undefined;
   closest(typed: string): string[];
-  search(words: string, options?: { typos: boolean }): Listing[];
+  /** Best first. It looks in bodies too, and forgives typos. */
+  search(words: string): Promise<Listing[]>;
+  /** The entries whose name, triggers or description share words with a text, best first. */
+  related(text: string): Listing[];
   /** The entries that a text names, by name or by trigger. */
   mentioned(text: string): Listing[];
   similar(recipe: Recipe): Listing | undefined;
@@ -52,7 +57,9 @@ const CACHED_CHARACTERS = 4_000_000;
 const MAX_CHOICES = 60;
 
 export function openCatalog({ dir, saved: source, watch = false, team = DEFAULT_TEAM }: CatalogOptions): Catalog {
-  const entries = new Listings();
+  const listings = new Listings();
+  const index = new SearchIndex(searchedText);
+  const search = createSearch(listings, index);
   const saved = new Map<string, SavedRecipe & { render(): string }>();
   const folders = new FolderScanner(resolve(dir), changed);
   const texts = new LRUCache<string, { from: object; text: string }>({
@@ -69,7 +76,9 @@ export function openCatalog({ dir, saved: source, watch = false, team = DEFAULT_
     problems = undefined;
     if (name === undefined) return;
     const own = saved.get(name);
-    entries.set(name, own ? listingOf(own) : folders.byName.get(name)?.listing);
+    const listing = own ? listingOf(own) : folders.byName.get(name)?.listing;
+    listings.set(name, listing);
+    index.set(name, listing);
   }
 
   async function pull(changes: SavedChanges): Promise<void> {
@@ -106,10 +115,10 @@ export function openCatalog({ dir, saved: source, watch = false, team = DEFAULT_
     if (isLoaded(folder)) return folder;
     const problem = (folder ?? folders.byName.get(toName(name)))?.problem;
     const why = problem ? `cannot be loaded. ${problem.message}` : "is not in the catalog.";
-    const names = entries.list().map((listing) => listing.name);
-    const near = closest(entries.all, name);
+    const names = listings.list().map((listing) => listing.name);
+    const near = search.closest(name);
     const guess = near.length > 0 && !problem ? ` Did you mean ${near.join(" or ")}?` : "";
-    throw new Fault("RECIPE_NOT_FOUND", `The recipe ${quoted(name)} ${why}${guess} ${choices("recipes", names)}`);
+    throw new Fault("RECIPE_NOT_FOUND", `The recipe ${clippedJson(name)} ${why}${guess} ${choices("recipes", names)}`);
   }
 
   function cached(key: string, from: object, read: () => string): string {
@@ -126,7 +135,19 @@ export function openCatalog({ dir, saved: source, watch = false, team = DEFAULT_
     const own = saved.get(name);
     if (own) return cached(name, own, own.render);
     const folder = folderOf(name);
-    return cached(name, folder, () => frontmatterOf(readFile(folder, folder.file)).body);
+    return cached(name, folder, () => bodyOf(folder));
+  }
+
+  /** Of a saved recipe, only what its author wrote: its playbook has standard wording that would match for all. */
+  function searchedText(name: string): string {
+    const recipe = saved.get(name)?.recipe;
+    if (recipe) return [recipe.title, ...textsIn(recipe.steps).map(({ text }) => text)].join("\n");
+    try {
+      return bodyOf(folderOf(name));
+    } catch {
+      // The file changed after it was listed. The next look at the folders reports that.
+      return "";
+    }
   }
 
   function readReference(name: string, typed: string): string {
@@ -138,7 +159,7 @@ export function openCatalog({ dir, saved: source, watch = false, team = DEFAULT_
     if (folder && (file === folder.file || filesOf(folder).includes(file))) {
       return cached(`${name}/${file}`, folder, () => readFile(folder, file));
     }
-    throw new Fault("FILE_NOT_FOUND", `${name} has no file ${quoted(typed)}. ${choices("files", files(name))}`);
+    throw new Fault("FILE_NOT_FOUND", `${name} has no file ${clippedJson(typed)}. ${choices("files", files(name))}`);
   }
 
   return {
@@ -149,27 +170,33 @@ export function openCatalog({ dir, saved: source, watch = false, team = DEFAULT_
     get revision() {
       return revision;
     },
-    list: () => entries.list(),
-    listing: (name) => entries.get(name),
+    list: () => listings.list(),
+    listing: (name) => listings.get(name),
     problems() {
       problems ??= findProblems();
       return problems;
     },
-    find: (name) => entries.get(name) && { recipe: saved.get(name)?.recipe },
-    withTrigger: (phrase) => entries.withTrigger(phrase),
-    resolve: (typed) => spellingsOf(typed).find((name) => entries.get(name)),
-    closest: (typed) => closest(entries.all, typed),
-    search: (words, options) => search(entries.all, words, options),
-    mentioned: (text) => mentioned(entries, text),
-    similar: (recipe) => similar(entries.all, recipe),
+    find: (name) => listings.get(name) && { recipe: saved.get(name)?.recipe },
+    withTrigger: (phrase) => listings.withTrigger(phrase),
+    resolve: (typed) => spellingsOf(typed).find((name) => listings.get(name)),
+    closest: search.closest,
+    search: search.everywhere,
+    related: search.related,
+    mentioned: (text) => mentioned(listings, text),
+    similar: (recipe) => similar(recipe, search.related),
     isSaved: (name) => saved.has(name),
     files,
     read: (name, file) => (file === undefined ? readBody(name) : readReference(name, file)),
-    close: () => folders.close(),
+    close() {
+      folders.close();
+      index.close();
+    },
   };
 }
 
 const isLoaded = (folder?: Folder): folder is Folder & { file: string } => folder?.listing !== undefined;
+
+const bodyOf = (folder: Folder & { file: string }): string => frontmatterOf(readFile(folder, folder.file)).body;
 
 const listingOf = ({ recipe: { name, description, triggers }, version }: SavedRecipe): Listing => ({
   name,
@@ -184,7 +211,7 @@ function spellingsOf(typed: string): string[] {
   return [toName(typed), toName(typed.replace(/([a-z])([A-Z])/g, "$1 $2"))];
 }
 
-const quoted = (typed: string): string =>
+const clippedJson = (typed: string): string =>
   JSON.stringify(typed.length > 100 ? `${typed.slice(0, 100).toWellFormed()}…` : typed);
 
 function choices(kind: string, names: string[]): string {

@@ -2,6 +2,7 @@ import { readdirSync } from "node:fs";
 import { basename, sep } from "node:path";
 import { setImmediate } from "node:timers/promises";
 import { waitAtMost } from "../deadline.ts";
+import { inSlices } from "./in-slices.ts";
 import { type Folder, hasChanged, isPlaybookFolder, mainFileAmong, readFolder } from "./playbook-folder.ts";
 import { unreadable } from "./text-file.ts";
 import type { Problem } from "./types.ts";
@@ -9,7 +10,6 @@ import type { Problem } from "./types.ts";
 const RESCAN_AFTER_MS = 1000;
 const STALE_AFTER_MS = 1800;
 const LONGEST_WAIT_MS = 1500;
-const SLICE_MS = 4;
 
 /**
  * The playbook folders under `dir`. They are compared with the disk when someone asks, not when the system reports a
@@ -21,7 +21,7 @@ export class FolderScanner {
   problem: Problem | undefined;
   readonly #dir: string;
   readonly #onChange: (name?: string) => void;
-  #current = performance.now();
+  #scannedAt = performance.now();
   #scanning: Promise<void> | undefined;
   #closed = false;
 
@@ -36,7 +36,7 @@ export class FolderScanner {
 
   /** Resolves once `byName`, or `only` that folder, is under two seconds old. In steady use nobody waits. */
   async refresh(only = ""): Promise<void> {
-    const age = performance.now() - this.#current;
+    const age = performance.now() - this.#scannedAt;
     if (this.#closed || age < RESCAN_AFTER_MS) return;
     this.#scanning ??= this.#rescan().finally(() => {
       this.#scanning = undefined;
@@ -55,16 +55,12 @@ export class FolderScanner {
     await setImmediate();
     const started = performance.now();
     const names = new Set(this.#names());
-    let pauseAt = started + SLICE_MS;
-    for (const name of new Set([...this.byName.keys(), ...names])) {
+    await inSlices(new Set([...this.byName.keys(), ...names]), (name) => {
+      if (this.#closed) return;
       if (names.has(name)) this.#update(name);
       else if (this.byName.delete(name)) this.#onChange(name);
-      if (performance.now() < pauseAt) continue;
-      await setImmediate();
-      if (this.#closed) return;
-      pauseAt = performance.now() + SLICE_MS;
-    }
-    this.#current = started;
+    });
+    this.#scannedAt = started;
   }
 
   #update(name: string): void {

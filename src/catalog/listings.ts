@@ -1,50 +1,39 @@
-import { type Searchable, searchable } from "./search.ts";
 import type { Listing } from "./types.ts";
 
 const phraseKey = (phrase: string): string => phrase.trim().replace(/\s+/g, " ").toLowerCase();
 
-/** What the catalog lists, kept in order of name. A change touches only its own entry. */
+/** What the catalog lists, by name and by trigger. */
 export class Listings {
-  readonly all: Searchable[] = [];
-  #listings: readonly Listing[] | undefined;
-  /** Built on first use: only the recipe checks need it. */
+  readonly #byName = new Map<string, Listing>();
+  #sorted: readonly Listing[] | undefined;
+  /** Built on first use, since `list` and `show` never need it. */
   #byTrigger: Map<string, Set<string>> | undefined;
 
   get(name: string): Listing | undefined {
-    const listing = this.all[this.#placeOf(name)]?.listing;
-    return listing?.name === name ? listing : undefined;
+    return this.#byName.get(name);
   }
 
   /** Without a listing, removes the entry. */
   set(name: string, listing: Listing | undefined): void {
-    const old = this.get(name);
-    this.all.splice(this.#placeOf(name), old ? 1 : 0, ...(listing ? [searchable(listing)] : []));
-    this.#listings = undefined;
-    for (const trigger of old?.triggers ?? []) this.#byTrigger?.get(phraseKey(trigger))?.delete(name);
+    for (const trigger of this.get(name)?.triggers ?? []) this.#byTrigger?.get(phraseKey(trigger))?.delete(name);
+    if (listing) this.#byName.set(name, listing);
+    else this.#byName.delete(name);
     if (listing && this.#byTrigger) addTriggers(this.#byTrigger, listing);
+    this.#sorted = undefined;
   }
 
+  /** In order of name. */
   list(): readonly Listing[] {
-    this.#listings ??= this.all.map((entry) => entry.listing);
-    return this.#listings;
+    this.#sorted ??= [...this.#byName.values()].sort((one, other) => (one.name < other.name ? -1 : 1));
+    return this.#sorted;
   }
 
   withTrigger(phrase: string): string[] {
     if (!this.#byTrigger) {
       this.#byTrigger = new Map();
-      for (const { listing } of this.all) addTriggers(this.#byTrigger, listing);
+      for (const listing of this.#byName.values()) addTriggers(this.#byTrigger, listing);
     }
     return [...(this.#byTrigger.get(phraseKey(phrase)) ?? [])].sort();
-  }
-
-  #placeOf(name: string): number {
-    let [low, high] = [0, this.all.length];
-    while (low < high) {
-      const middle = (low + high) >>> 1;
-      if ((this.all[middle]?.listing.name ?? name) < name) low = middle + 1;
-      else high = middle;
-    }
-    return low;
   }
 }
 

@@ -1,5 +1,4 @@
 import type { Recipe } from "../recipe/schema.ts";
-import { type Searchable, search } from "./search.ts";
 import type { Listing } from "./types.ts";
 import { stemOf, wordsOf } from "./words.ts";
 
@@ -19,22 +18,22 @@ const shareIn = (part: Set<string>, whole: Set<string>): number =>
   [...part].filter((stem) => whole.has(stem)).length / Math.max(1, part.size);
 
 /** Another entry that clearly does this recipe's job. A wrong pointer costs more trust than a missing one. */
-export function similar(entries: Searchable[], recipe: Recipe): Listing | undefined {
-  const found = search(entries, [recipe.name, recipe.title, ...recipe.triggers].join(" "), { typos: false });
-  const job = jobOf(recipe, recipe.title);
-  return found.slice(0, CANDIDATES).find((other) => other.name !== recipe.name && areSame(job, jobOf(other)));
+export function similar(recipe: Recipe, related: (text: string) => Listing[]): Listing | undefined {
+  const found = related([recipe.name, recipe.title, ...recipe.triggers].join(" "));
+  const own = vocabularyOf(recipe, recipe.title);
+  return found.slice(0, CANDIDATES).find((other) => other.name !== recipe.name && areSame(own, vocabularyOf(other)));
 }
 
-function jobOf(entry: Listing, title = "") {
+function vocabularyOf(entry: Listing, title = "") {
   const [name, about] = [stemsOf(entry.name), stemsOf(entry.description)];
   const phrases = [name, ...entry.triggers.map((trigger) => stemsOf(trigger))].map((stems) => [...stems].sort());
   const all = new Set([...phrases.flat(), ...about, ...stemsOf(title)]);
   return { name, about, all, phrases: phrases.filter((stems) => stems.length > 1).map((stems) => stems.join(" ")) };
 }
 
-type Job = ReturnType<typeof jobOf>;
+type Vocabulary = ReturnType<typeof vocabularyOf>;
 
-function areSame({ name, about, all, phrases }: Job, other: Job): boolean {
+function areSame({ name, about, all, phrases }: Vocabulary, other: Vocabulary): boolean {
   if (about.size >= 3 && Math.min(shareIn(about, other.about), shareIn(other.about, about)) >= 0.85) return true;
   const overlap = Math.max(shareIn(about, other.all), shareIn(other.about, all));
   // Each one's name must describe the other: `sales-digest` and `ci-digest` may share every other word.

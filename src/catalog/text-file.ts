@@ -3,7 +3,6 @@ import { closeSync, constants, openSync, readSync, type Stats, statSync } from "
 import { codeOf, Fault, messageOf } from "../fault.ts";
 
 const MAX_BYTES = 1024 * 1024;
-const scratch = Buffer.allocUnsafeSlow(MAX_BYTES + 1);
 const decoder = new TextDecoder();
 
 const REASONS = new Map([
@@ -18,7 +17,7 @@ export function readText(path: string, label = path): string {
   return decoder.decode(readUtf8(path, label));
 }
 
-/** The bytes that `readText` decodes, for a caller that needs only the start. The next call overwrites them. */
+/** The bytes that `readText` decodes, for a caller that needs only the start. */
 export function readUtf8(path: string, label: string, known?: Stats): Buffer {
   let bytes: Buffer;
   try {
@@ -59,13 +58,15 @@ export function unreadable(label: string, error: unknown): Fault {
 }
 
 function readStart(path: string, size: number): Buffer {
+  // One byte over the limit is enough to tell that a file is too large.
+  const bytes = Buffer.allocUnsafe(Math.min(size, MAX_BYTES) + 1);
   const descriptor = openSync(path, constants.O_RDONLY | constants.O_NONBLOCK);
   try {
     let length = 0;
     for (;;) {
-      const count = readSync(descriptor, scratch, length, scratch.length - length, null);
+      const count = readSync(descriptor, bytes, length, bytes.length - length, null);
       length += count;
-      if (count === 0 || length === size) return scratch.subarray(0, length);
+      if (count === 0 || length === size) return bytes.subarray(0, length);
     }
   } finally {
     closeSync(descriptor);

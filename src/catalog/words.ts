@@ -1,34 +1,41 @@
-/** Chinese, Japanese and Korean, where spaces do not mark out the words that people search for. */
-const UNSPACED = "\\u3040-\\u30fa\\u30fc-\\u30ff\\u3400-\\u9fff\\uac00-\\ud7af";
+/** Thai, Lao, Chinese, Japanese and Korean, where spaces do not mark out the words that people search for. */
+const UNSPACED = "\\u0e00-\\u0eff\\u3040-\\u30fa\\u30fc-\\u30ff\\u3400-\\u9fff\\uac00-\\ud7af";
 const UNSPACED_START = new RegExp(`^[${UNSPACED}]`);
-const WORD = new RegExp(`[${UNSPACED}]+|(?:(?![${UNSPACED}])[\\p{L}\\p{M}\\p{N}])+(?:#|\\+\\+)?`, "gu");
+const WORD = new RegExp(`[${UNSPACED}]+|[[\\p{L}\\p{M}\\p{N}]--[${UNSPACED}]]+(?:#|\\+\\+)?`, "gv");
 
 const STOP_WORDS = new Set(
-  `a about all an and any are as at be by can could do does each every for from has have help how i if in into is it its
-  me my need of on or our please s should so some something t that the their them then there these this to up us use
-  used using want was we what when where which who why will with would you your`.split(/\s+/),
+  `a about after all an and any are as at be before by can could do does each every for from has have help how i if in
+  into is it its me my need of on or our please s should so some something t that the their them then there these this
+  to up us use used using want was we what when where which who why will with would you your`.split(/\s+/),
 );
 
 export const isUnspaced = (word: string): boolean => UNSPACED_START.test(word);
 
 /** Text without case, width or accents. Most text has only case, which is much quicker to drop. */
-export function fold(text: string): string {
+function fold(text: string): string {
   if (!/[\u00c0-\u036f\u3099\u309a\ufb00-\uffef]/.test(text)) return text.toLowerCase();
   const composed = text.normalize("NFKC").toLowerCase();
   return composed.replace(/[\u00c0-\u024f]/g, (letter) => letter.normalize("NFD").charAt(0));
 }
 
-/** The distinct words that carry meaning. Unspaced text gives each pair of neighbouring characters. */
+/** The distinct words, in order. Unspaced text gives each pair of neighbouring characters. */
+export function allWordsOf(text: string): string[] {
+  const words = new Set<string>();
+  for (const word of new Set(fold(text).match(WORD))) {
+    for (const part of isUnspaced(word) ? pairsOf(word) : [word]) words.add(part);
+  }
+  return [...words];
+}
+
+/** The distinct words that carry meaning. */
 export function wordsOf(text: string): string[] {
-  const words = [
-    ...new Set((fold(text).match(WORD) ?? []).flatMap((word) => (isUnspaced(word) ? pairsOf(word) : word))),
-  ];
+  const words = allWordsOf(text);
   const telling = words.filter((word) => !STOP_WORDS.has(word));
   return telling.length > 0 ? telling : words;
 }
 
-const pairsOf = (run: string): string[] =>
-  Array.from({ length: Math.max(1, run.length - 1) }, (_, index) => run.slice(index, index + 2));
+const pairsOf = (text: string): string[] =>
+  Array.from({ length: Math.max(1, text.length - 1) }, (_, index) => text.slice(index, index + 2));
 
 /** The start that an English word shares with its other forms: `migrat` for migrate, migrating and migrations. */
 export function stemOf(word: string): string {
@@ -50,4 +57,15 @@ export function typosBetween(one: string, other: string, limit: number): number 
     typosBetween(one.slice(same + skip), other.slice(same + skipOther), limit - 1);
   const swapped = one[same] === other[same + 1] && one[same + 1] === other[same];
   return 1 + Math.min(after(1, 1), after(1, 0), after(0, 1), swapped ? after(2, 2) : limit);
+}
+
+/** As `typosBetween`, but a longer word may be the start of the known one: `posgres` is one from `postgresql`. */
+export function typosFrom(word: string, known: string, limit: number): number {
+  // Typos seldom spoil both ends of a word, and this spares nearly all of the comparing.
+  if (word[0] !== known[0] && !known.endsWith(word.slice(-2))) return limit + 1;
+  const starts = word.length < 7 ? [] : [-1, 0, 1].map((more) => known.slice(0, word.length + more));
+  return Math.min(
+    typosBetween(word, known, limit),
+    ...starts.map((start) => (typosBetween(word, start, 1) > 1 ? limit + 1 : 1)),
+  );
 }

@@ -42,7 +42,7 @@ const asJson = (data: object): CallToolResult => ({ ...asText(JSON.stringify(dat
 
 async function listing(catalog: Catalog, query?: string, page = 1) {
   await catalog.sync();
-  const all = query?.trim() ? catalog.search(query) : catalog.list();
+  const all = query?.trim() ? await catalog.search(query) : catalog.list();
   const pages = Math.max(1, Math.ceil(all.length / ENTRIES_A_PAGE));
   if (page > pages) throw new Error(`There is no page ${page}. Valid pages: 1 to ${pages}.`);
   const recipes = all

@@ -137,7 +137,7 @@ export function createScreens(desk: Desk): Screens {
       case "archived":
         return archivedScreen(await listArchived(db, MOST_ARCHIVED), look.page);
       case "search":
-        return searchScreen(look.words, catalog.search(look.words), commands, look.page);
+        return searchScreen(look.words, await catalog.search(look.words), commands, look.page);
       case "show":
         return show(look, viewer);
       case "files":

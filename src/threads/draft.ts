@@ -11,7 +11,7 @@ export function draft(
 ): Promise<DraftResult> {
   // A library caller's input is not yet checked; the drafter will say what is wrong with it.
   const text = [input.description, ...(run.earlier ?? [])].join("\n").slice(0, MAX_DESCRIPTION);
-  const found = [...catalog.mentioned(text), ...(input.existingDraft ? [] : catalog.search(text, { typos: false }))];
+  const found = [...catalog.mentioned(text), ...(input.existingDraft ? [] : catalog.related(text))];
   const related = [...new Set(found)].slice(0, RELATED_ENTRIES);
   const maxDrafterCostUsd = input.maxDrafterCostUsd ?? caps.perRequestUsd;
   return drafter({ ...input, maxDrafterCostUsd }, { ...run, catalog, related });

@@ -186,7 +186,7 @@ describe("a watching catalog", () => {
     rmSync(join(dir, "old"), { recursive: true });
     write(dir, { "new/RECIPE.md": playbook("new", "Order pizza"), "mended/SKILL.md": playbook("mended") });
     expect(namesIn(await twoSecondsLater(catalog))).toEqual(["mended", "new"]);
-    expect([catalog.problems(), catalog.search("pizza")]).toMatchObject([[], [{ name: "new" }]]);
+    expect([catalog.problems(), await catalog.search("pizza")]).toMatchObject([[], [{ name: "new" }]]);
   });
 
   it("shows an editor's atomic save, and changes its revision only then", async () => {

@@ -1,3 +1,5 @@
+import { rmSync } from "node:fs";
+import { join } from "node:path";
 import fc from "fast-check";
 import { expect, it } from "vitest";
 import { openCatalog } from "../../src/catalog/catalog.ts";
@@ -6,18 +8,24 @@ import { folderWith, playbook, recipe } from "./playbooks.ts";
 const ENTRIES = [
   ["ci-digest", "Post a weekly digest of CI failures to Slack", ["build report"]],
   ["incident-review", "Write a blameless review of an outage", ["postmortem"]],
-  ["kubernetes-upgrade", "Upgrade the cluster and write a report of what is in it", ["k8s"]],
+  [
+    "kubernetes-upgrade",
+    "Upgrade the cluster and write a report of what is in it",
+    ["k8s"],
+    "Drain each node, and watch the alter ego. 排空节点",
+  ],
   ["schema-migration", "Plan a database change; see the postmortem first", ["alter table"]],
   ["menu", "Décider du café", ["C# lunch"]],
   ["mail", "查询飞书邮箱并发送邮件", ["收件箱"]],
   ["minutes", "会議の議事録をまとめる", ["ミーティング"]],
+  ["xcuitest-suite", "ทดสอบแอปมือถือ", ["simulator"]],
 ];
 
 const open = (entries = ENTRIES) =>
   openCatalog({
     dir: folderWith(Object.fromEntries(entries.map((entry) => [`${entry[0]}/RECIPE.md`, playbook(...entry)]))),
   });
-const found = (words, catalog = open()) => catalog.search(words).map(({ name }) => name);
+const found = async (words, catalog = open()) => (await catalog.search(words)).map(({ name }) => name);
 
 it.each([
   ["postmortem", ["incident-review", "schema-migration"]],
@@ -35,25 +43,80 @@ it.each([
   ["邮", ["mail"]],
   ["議事録", ["minutes"]],
   ["ﾐｰﾃｨﾝｸﾞ", ["minutes"]],
+  ["箱", ["mail"]],
+  ["มือถือ", ["xcuitest-suite"]],
+  ["inc", ["incident-review"]],
+  ["test", ["xcuitest-suite"]],
+  ["incidentreview", ["incident-review"]],
+  ["draining nodes", ["kubernetes-upgrade"]],
+  ["节点", ["kubernetes-upgrade"]],
+  ["alter", ["schema-migration", "kubernetes-upgrade"]],
   ["zebra", []],
   [" ?! ", []],
-])("finds %j", (words, names) => {
-  expect(found(words)).toEqual(names);
+])("finds %j", async (words, names) => {
+  expect(await found(words)).toEqual(names);
 });
 
-it("takes any text as a query, and finds each entry by its own name", () => {
+it("takes any text as a query, and finds each entry by its own name", async () => {
   const catalog = open();
   const noise = fc.oneof(fc.string({ unit: "binary", maxLength: 8 }), fc.constantFrom("c++", "abc++", "(a|", "\\"));
-  const property = fc.property(fc.constantFrom(...ENTRIES), noise, ([name], extra) => {
-    expect(found(`${name} ${extra}`, catalog)).toContain(name);
+  const property = fc.asyncProperty(fc.constantFrom(...ENTRIES), noise, async ([name], extra) => {
+    expect(await found(`${name} ${extra}`, catalog)).toContain(name);
   });
-  fc.assert(property);
+  await fc.assert(property);
 });
 
-it("gives at most 50 results, the exact name first", () => {
+it("gives at most 50 results, the exact name first", async () => {
   const catalog = open(Array.from({ length: 60 }, (_, index) => [`job-${index}`]));
-  expect(found("digest", catalog)).toHaveLength(50);
-  expect(found("Job 59", catalog)[0]).toBe("job-59");
+  expect(await found("digest", catalog)).toHaveLength(50);
+  expect((await found("Job 59", catalog))[0]).toBe("job-59");
+});
+
+it("finds the last word of a body of nearly 1 MB", async () => {
+  const catalog = open([["long", "A long one", ["long"], `${"Check the queue again. ".repeat(45_000)}Zebra`]]);
+  expect(await found("zebra", catalog)).toEqual(["long"]);
+});
+
+it("leaves bodies and typos out of what is related to a request", () => {
+  expect(open().related("drain the nodes after a postmortem, kuberentes")).toMatchObject([
+    { name: "incident-review" },
+    { name: "schema-migration" },
+  ]);
+});
+
+it("reads each body once, and finds a playbook whose file has gone by its listing", async () => {
+  const files = ["early", "late"].map((name) => [`${name}/RECIPE.md`, playbook(name, "A job", ["job"], "Zebra")]);
+  const dir = folderWith(Object.fromEntries(files));
+  let changed = [];
+  const catalog = openCatalog({ dir, saved: async (cursor) => ({ changed, cursor: cursor + 1 }) });
+  rmSync(join(dir, "early"), { recursive: true });
+  expect([await found("early", catalog), await found("zebra", catalog)]).toEqual([["early"], ["late"]]);
+
+  rmSync(join(dir, "late"), { recursive: true });
+  changed = [{ recipe: recipe("welcome"), version: 1, archived: false }];
+  await catalog.sync();
+  expect([await found("newcomer", catalog), await found("zebra", catalog)]).toEqual([["welcome"], ["late"]]);
+});
+
+it("answers after any saves and archivings as a catalog that was opened after them", async () => {
+  const dir = folderWith();
+  const words = fc.subarray(["alert", "budget", "deploy", "invoice"], { minLength: 1 }).map((some) => some.join(" "));
+  const change = fc
+    .tuple(fc.constantFrom("one", "two", "three"), words, words, fc.boolean())
+    .map(([name, description, title, archived]) => ({ recipe: recipe(name, { description, title }), archived }));
+  const property = fc.asyncProperty(fc.array(change), words, async (changes, query) => {
+    const log = [];
+    const saved = async (cursor) => ({ changed: log.slice(cursor), cursor: log.length });
+    const [kept, fresh] = [openCatalog({ dir, saved }), openCatalog({ dir, saved })];
+    for (const one of changes) {
+      await kept.search(query);
+      log.push(one);
+      await kept.sync();
+    }
+    await fresh.sync();
+    expect((await found(query, kept)).sort()).toEqual((await found(query, fresh)).sort());
+  });
+  await fc.assert(property, { seed: 1, numRuns: 50 });
 });
 
 it.each([

@@ -1,5 +1,5 @@
 import { readdirSync, readFileSync } from "node:fs";
-import { describe, expect, it } from "vitest";
+import { beforeAll, describe, expect, it, vi } from "vitest";
 import { parseDocument } from "yaml";
 import { blockErrors } from "../../dev/loopback/block-kit.ts";
 import { openCatalog } from "../../src/catalog/catalog.ts";
@@ -44,6 +44,27 @@ function lostFrom(markdown, pages) {
 it("loads all 50 public playbooks", () => {
   expect(catalog.problems()).toEqual([]);
   expect(catalog.list()).toHaveLength(50);
+});
+
+const found = async (words) => (await catalog.search(words)).map(({ name }) => name);
+
+// The index is whole once it has a word from the body of the last playbook.
+beforeAll(() => vi.waitUntil(async () => (await found("rationalization")).includes("writing-skills"), 30_000));
+
+it.each([
+  ["releasenotes", "release-notes"],
+  ["brainstrom", "brainstorming"],
+  ["posgres", "postgresql"],
+  ["how do I write a postmortem", "postmortem-writing"],
+  ["tdd", "test-driven-development"],
+  ["邮件", "lark-mail"],
+])("finds %j first in %s", async (words, name) => {
+  expect((await found(words))[0]).toBe(name);
+});
+
+it("ranks playbooks about code review above one that mentions both words", async () => {
+  const order = ["receiving-code-review", "github-pr-review", "terraform-patterns"];
+  expect((await found("code review")).filter((name) => order.includes(name))).toEqual(order);
 });
 
 it("would notice a lost page", async () => {

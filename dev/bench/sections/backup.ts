@@ -10,7 +10,7 @@ import { type Engine, openStore } from "../../../src/store/store.ts";
 import { type Db, timestamp } from "../../../src/store/tables.ts";
 import { createDatabase, PROGRAM } from "../../server.ts";
 import { atMost, compared, number, type Row } from "../report.ts";
-import { atEnd, scratch } from "../stage.ts";
+import { atEnd, scratch } from "../setup.ts";
 
 const [LARGE, SMALL] = [20_000, 2000];
 const TURNS = [1, 2, 3, 4];

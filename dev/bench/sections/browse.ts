@@ -1,11 +1,11 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { type App, start } from "../app.ts";
 import { playbooks } from "../catalogs.ts";
 import { CONNECTIONS, signed } from "../load.ts";
 import { alternate } from "../measure.ts";
 import { atLeast, compared, number, type Row } from "../report.ts";
-import { type Rig, start } from "../rig.ts";
-import { plain, scratch } from "../stage.ts";
+import { plain, scratch } from "../setup.ts";
 import { createDice } from "../words.ts";
 
 const ROUNDS = 5;
@@ -38,7 +38,7 @@ export async function browse(): Promise<Row[]> {
         follows,
       }));
     const dice = createDice(1_234_567);
-    const load = (rig: Rig) => () => rig.rate(() => dice.pick(exchanges), ROUND_MS);
+    const load = (server: App) => () => server.rate(() => dice.pick(exchanges), ROUND_MS);
     // A round that does not count, for the compiler.
     await alternate(1, load(app), load(bolt));
     const rates = await alternate(ROUNDS, load(app), load(bolt));

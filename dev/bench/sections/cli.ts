@@ -3,7 +3,7 @@ import { PROGRAM } from "../../server.ts";
 import { playbooks } from "../catalogs.ts";
 import { alternate, timed } from "../measure.ts";
 import { atMost, compared, ms, type Row } from "../report.ts";
-import { scratch } from "../stage.ts";
+import { scratch } from "../setup.ts";
 
 export async function cli(): Promise<Row[]> {
   const { dir, names } = playbooks(10);

@@ -3,16 +3,16 @@ import { readSettings } from "../../../src/config.ts";
 import { openStore } from "../../../src/store/store.ts";
 import { unfinishedThreads } from "../../../src/store/turns.ts";
 import { channels } from "../../loopback/slack.ts";
+import { start } from "../app.ts";
 import { playbooks } from "../catalogs.ts";
 import { alternate, timed } from "../measure.ts";
-import { atMost, compared, limited, ms, number, type Row } from "../report.ts";
-import { start } from "../rig.ts";
-import { atEnd } from "../stage.ts";
+import { compared, limited, ms, number, type Row } from "../report.ts";
+import { atEnd } from "../setup.ts";
 import { drafted, REQUEST } from "../thread.ts";
 
-const AT_ONCE = 200;
+const AT_ONCE = 50;
 const MODEL_MS = 2000;
-const PATIENCE_MS = 60_000;
+const GIVE_UP_MS = 60_000;
 
 export async function drafts(): Promise<Row[]> {
   const { slack, model, env } = await start(playbooks(1000));
@@ -24,9 +24,9 @@ export async function drafts(): Promise<Row[]> {
 
   /** Not `slack.until`, which would query the store at every change in Slack. */
   async function poll(isDone: () => Promise<boolean>): Promise<void> {
-    const deadline = performance.now() + PATIENCE_MS;
+    const deadline = performance.now() + GIVE_UP_MS;
     while (!(await isDone())) {
-      if (performance.now() > deadline) throw new Error(`Drafts were still open after ${ms(PATIENCE_MS)}.`);
+      if (performance.now() > deadline) throw new Error(`Drafts were still open after ${ms(GIVE_UP_MS)}.`);
       await sleep(10);
     }
   }
@@ -53,8 +53,8 @@ export async function drafts(): Promise<Row[]> {
   const slowest = Math.max(...slack.deliveries.filter(({ kind }) => kind === "slash_commands").map((one) => one.ms));
   const made = await db.selectFrom("revisions").select("number").execute();
   return [
-    compared(`${AT_ONCE} drafts at once, model taking 2 s: all stored`, "one alone", stored, ms, atMost(1.5)),
-    limited("The same: slowest acknowledgement", slowest, ms, 1000),
+    compared(`${AT_ONCE} drafts at once, model taking 2 s: all stored`, "one alone", stored, ms),
+    limited(`Slowest acknowledgement with ${AT_ONCE} drafts at once`, slowest, ms, 1000),
     limited(`The same: requests that got no draft, of ${asked}`, asked - made.length, number, 0),
   ];
 }

@@ -1,9 +1,9 @@
 import { execFileSync } from "node:child_process";
 import { setTimeout as sleep } from "node:timers/promises";
+import { start } from "../app.ts";
 import { playbooks } from "../catalogs.ts";
 import { atMost, compared, number, type Pair, type Row } from "../report.ts";
-import { start } from "../rig.ts";
-import { plain } from "../stage.ts";
+import { plain } from "../setup.ts";
 
 const IDLE_MS = 10_000;
 

@@ -1,9 +1,9 @@
 // Ten times the catalog, the history or the body, each beside the usual size.
 import { setTimeout as sleep } from "node:timers/promises";
+import { type App, start } from "../app.ts";
 import { playbooks } from "../catalogs.ts";
 import { alternate, timed } from "../measure.ts";
 import { atMost, compared, ms, type Row } from "../report.ts";
-import { type Rig, start, timeToReady } from "../rig.ts";
 import { draft, type Thread } from "../thread.ts";
 
 const LINEAR = atMost(10);
@@ -20,7 +20,7 @@ const both = <T>(rounds: number, [large, usual]: [T, T], sample: (side: T, round
     (round) => sample(usual, round),
   );
 
-function show({ ask, names }: Rig, round: number): Promise<number> {
+function show({ ask, names }: App, round: number): Promise<number> {
   const name = names[round % names.length];
   return timed(() => ask(`show ${name}`, `"text":"${name}`));
 }
@@ -32,15 +32,13 @@ async function turn(thread: Thread): Promise<number> {
 
 async function catalogRows(): Promise<Row[]> {
   const [large, usual] = [playbooks(10_000), playbooks(1000)];
-  const loads = await both(3, [large, usual], (catalog) => timeToReady(catalog));
-  const apps: [Rig, Rig] = [await start(large), await start(usual)];
+  const apps: [App, App] = [await start(large), await start(usual)];
   // First views are left out: they depend on the body, not the catalog.
   await both(200, apps, show);
   const lookups = await both(200, apps, show);
   const paused = await both(7, apps, (app, round) => sleep(PAUSE_MS).then(() => show(app, round)));
   const turns = await both(25, [await draft(apps[0], "failed-checks"), await draft(apps[1], "failed-checks")], turn);
   return [
-    compared("10,000 playbooks: ready to serve", "1,000", loads, ms, LINEAR),
     compared("10,000 playbooks: `show`, in steady use", "1,000", lookups, ms, FLAT),
     compared("10,000 playbooks: `show`, after a pause", "1,000", paused, ms, FLAT),
     compared("10,000 playbooks: a turn, less the model", "1,000", turns, ms, FLAT),

@@ -7,12 +7,12 @@ import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/cli
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import { ada } from "../../loopback/slack.ts";
 import { PROGRAM } from "../../server.ts";
+import { type App, MCP_TOKEN, start } from "../app.ts";
 import { type Playbooks, playbooks } from "../catalogs.ts";
 import { median, repeat, timed } from "../measure.ts";
 import { createProbe } from "../probe.ts";
 import { limited, ms, type Row } from "../report.ts";
-import { MCP_TOKEN, type Rig, start } from "../rig.ts";
-import { atEnd, scratch } from "../stage.ts";
+import { atEnd, scratch } from "../setup.ts";
 import { draft, type Thread } from "../thread.ts";
 import { queries } from "./search.ts";
 
@@ -37,14 +37,14 @@ async function watcher(held: () => Promise<number>): Promise<Watch> {
   };
 }
 
-async function watchedServer(catalog: Playbooks): Promise<[Rig, Watch]> {
+async function watchedServer(catalog: Playbooks): Promise<[App, Watch]> {
   const probe = createProbe();
   const args = [...probe.args, PROGRAM, "serve"];
   const app = await start(catalog, { args, onLog: probe.hear, env: { RECIPEBOT_MCP_TOKEN: MCP_TOKEN } });
   return [app, await watcher(() => probe.held(app.pid))];
 }
 
-async function slackRows(app: Rig, watch: Watch): Promise<Row[]> {
+async function slackRows(app: App, watch: Watch): Promise<Row[]> {
   const me = app.slack.as(ada);
   const asked = queries(ROUNDS);
   const threads: Thread[] = [];
@@ -85,13 +85,13 @@ async function mcpRows(over: string, client: Client, names: string[], watch: Wat
   ];
 }
 
-async function httpRows({ port, names }: Rig, watch: Watch): Promise<Row[]> {
+async function httpRows({ port, names }: App, watch: Watch): Promise<Row[]> {
   const requestInit = { headers: { authorization: `Bearer ${MCP_TOKEN}` } };
   const transport = new StreamableHTTPClientTransport(new URL(`http://127.0.0.1:${port}/mcp`), { requestInit });
   return mcpRows("HTTP", await mcpClient(transport), names, watch);
 }
 
-async function stdioRows({ env, names }: Rig): Promise<Row[]> {
+async function stdioRows({ env, names }: App): Promise<Row[]> {
   const probe = createProbe();
   const args = [...probe.args, PROGRAM, "mcp"];
   const transport = new StdioClientTransport({ command: process.execPath, args, env, cwd: scratch(), stderr: "pipe" });
@@ -104,7 +104,7 @@ async function stdioRows({ env, names }: Rig): Promise<Row[]> {
   return [connected, ...(await mcpRows("stdio", client, names, await watcher(() => probe.held(pid))))];
 }
 
-async function exportRow({ env }: Rig): Promise<Row> {
+async function exportRow({ env }: App): Promise<Row> {
   const args = [PROGRAM, "export", "failed-checks-0", "--format", "actions", "--to", "."];
   const run = () => execFileSync(process.execPath, args, { env, cwd: scratch(), stdio: "pipe", timeout: 20_000 });
   return { what: "`recipebot export --format actions`", figure: ms(median(await repeat(3, () => timed(run)))) };

@@ -6,7 +6,7 @@ import { BOT_TOKEN, createFakeSlack, SIGNING_SECRET } from "../loopback/slack.ts
 import { PROGRAM, startServer } from "../server.ts";
 import type { Playbooks } from "./catalogs.ts";
 import { connect } from "./load.ts";
-import { atEnd, scratch } from "./stage.ts";
+import { atEnd, scratch } from "./setup.ts";
 
 export const MCP_TOKEN = "bench-token-of-a-respectable-length";
 
@@ -17,7 +17,7 @@ interface Options {
   onLog?(line: string): void;
 }
 
-export type Rig = Awaited<ReturnType<typeof start>>;
+export type App = Awaited<ReturnType<typeof start>>;
 
 export async function start({ dir, names }: Playbooks, { args = [PROGRAM, "serve"], env: more, onLog }: Options = {}) {
   const home = scratch();
@@ -47,9 +47,9 @@ export async function start({ dir, names }: Playbooks, { args = [PROGRAM, "serve
 
 /** From the spawn to the answer to a first search, which must hold `expected`. */
 export async function timeToReady(catalog: Playbooks, args?: string[], expected = "Best matches"): Promise<number> {
-  const rig = await start(catalog, { args });
-  await rig.ask("search review code", expected);
-  const took = performance.now() - rig.spawnedAt;
-  await rig.kill();
+  const server = await start(catalog, { args });
+  await server.ask("search review code", expected);
+  const took = performance.now() - server.spawnedAt;
+  await server.kill();
   return took;
 }
