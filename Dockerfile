@@ -11,7 +11,6 @@ COPY --from=build /app/dist dist
 COPY package.json manifest.yml ./
 COPY patterns patterns
 COPY recipes recipes
-COPY runtime runtime
 RUN install -d -o node -g node /data && ln -s /app/dist/recipebot.js /usr/local/bin/recipebot
 USER node
 ENV NODE_ENV=production HOST=0.0.0.0 RECIPEBOT_DATA_DIR=/data

@@ -1,11 +1,16 @@
 import { execSync } from "node:child_process";
-import { readFileSync, rmSync, writeFileSync } from "node:fs";
-import { build } from "esbuild";
+import { rmSync, writeFileSync } from "node:fs";
+import { build, type Plugin } from "esbuild";
+import { SCRIPT } from "../src/export/actions/script.ts";
 import { recipeJsonSchema } from "../src/recipe/json-schema.ts";
 
-/** Libraries of hundreds of small files, which take longer to load one by one than a command takes to run. */
-const INLINED = ["zod", "kysely", "yaml", "commander", "gray-matter", "dotenv", "@anthropic-ai/sdk"];
-const dependencies = Object.keys(JSON.parse(readFileSync("package.json", "utf8")).dependencies);
+const finishedScript: Plugin = {
+  name: "finished-script",
+  setup: ({ onLoad }) =>
+    onLoad({ filter: /actions[\\/]script\.ts$/ }, () => ({
+      contents: `export const SCRIPT = ${JSON.stringify(SCRIPT)}`,
+    })),
+};
 
 rmSync("dist", { recursive: true, force: true });
 // Everything lands directly in dist/, one folder below the package's root, as src/package.ts expects.
@@ -17,9 +22,8 @@ await build({
   format: "esm",
   platform: "node",
   target: "node20",
-  external: dependencies.filter((name) => !INLINED.includes(name)),
-  // Inlined CommonJS still calls `require` for Node's own modules.
-  banner: { js: 'const require = process.getBuiltinModule("node:module").createRequire(import.meta.url);' },
+  packages: "external",
+  plugins: [finishedScript],
 });
 execSync("tsc -p tsconfig.build.json", { stdio: "inherit" });
 writeFileSync("dist/recipe.schema.json", `${JSON.stringify(recipeJsonSchema(), null, 2)}\n`);

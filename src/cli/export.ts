@@ -3,7 +3,6 @@ import { dirname, join } from "node:path";
 import type { Format } from "../export/formats.ts";
 import { hashesOf, hashesPath, hashOf, parseHashes, type Written } from "../export/hashes.ts";
 import { exportRecipe } from "../export/index.ts";
-import { writtenWithoutHashes } from "../export/unhashed.ts";
 import { Fault } from "../fault.ts";
 import { findingText } from "../recipe/checks/findings.ts";
 import type { Services } from "../services.ts";
@@ -17,30 +16,22 @@ interface Options {
   force?: boolean;
 }
 
-const EARLIER_VERSIONS = 20;
-
 const read = (to: string, path: string) =>
   existsSync(join(to, path)) ? readFileSync(join(to, path), "utf8") : undefined;
 
 /** For each of these files that is there: whether it is as an export wrote it. */
 function compare(to: string, written: Written[]): Map<string, boolean> {
   const untouched = new Map<string, boolean>();
-  for (const path of new Set(written.map(([path]) => path))) {
+  for (const [path, hash] of written) {
     const text = read(to, path);
-    if (text === undefined) continue;
-    const found = hashOf(text);
-    untouched.set(
-      path,
-      written.some(([other, hash]) => other === path && hash === found),
-    );
+    if (text !== undefined) untouched.set(path, untouched.get(path) || hashOf(text) === hash);
   }
   return untouched;
 }
 
 async function exportOne(services: Services, name: string, { to, format, force }: Options): Promise<void> {
   const { team, catalog } = services;
-  const versions = await listVersions((await services.store()).db, name, 2 ** 31 - 1, EARLIER_VERSIONS);
-  const [latest] = versions;
+  const [latest] = await listVersions((await services.store()).db, name, 2 ** 31 - 1, 1);
   const bundle = latest && exportRecipe(latest.recipe, format, { team, catalog, version: latest.version });
   const errors = bundle?.ok === false ? bundle.refusals : (await services.check(latest?.recipe)).validationErrors;
   if (!bundle?.ok || errors.length > 0) {
@@ -50,11 +41,7 @@ async function exportOne(services: Services, name: string, { to, format, force }
 
   const record = hashesPath(name, format);
   const recorded = parseHashes(name, format, read(to, record) ?? "");
-  const written = [
-    ...hashesOf(bundle.files),
-    ...(recorded ??
-      versions.flatMap(({ recipe, version }) => writtenWithoutHashes(recipe, format, { team, catalog, version }))),
-  ].filter(([path]) => path !== record);
+  const written = [...hashesOf(bundle.files), ...(recorded ?? [])].filter(([path]) => path !== record);
   const untouched = compare(to, written);
   const changed = Object.keys(bundle.files)
     .filter((path) => untouched.get(path) === false)
@@ -62,7 +49,7 @@ async function exportOne(services: Services, name: string, { to, format, force }
   if (changed && !force) {
     const why = recorded
       ? `it would overwrite changes in ${changed}. Add --force to overwrite them.`
-      : `it may overwrite changes in ${changed}: without the hashes in ${record}, a person's change cannot be told from one to a sub-recipe or the team file. Look at their history, and add --force to overwrite them.`;
+      : `it may overwrite changes in ${changed}: without the hashes in ${record}, a person's change cannot be told from an earlier export. Look at their history, and add --force to overwrite them.`;
     throw new Fault("EXPORT_REFUSED", `${name} was not written, since ${why}`);
   }
 

@@ -1,6 +1,6 @@
 import { renderPlaybook } from "../recipe/playbook.ts";
 import type { Recipe } from "../recipe/schema.ts";
-import { allSteps } from "../recipe/steps.ts";
+import { calledBy } from "../recipe/steps.ts";
 import { type Bundle, type ExportContext, toJson } from "./bundle.ts";
 
 const MAX_DESCRIPTION = 1024;
@@ -9,7 +9,7 @@ const MAX_DESCRIPTION = 1024;
  * A YAML string on one line that every reader takes alike. The Agent Skills reference parser ends the frontmatter at
  * any `---`, and YAML 1.1 forbids or breaks lines at some characters that JSON leaves bare.
  */
-const quoted = (text: string): string =>
+const yamlString = (text: string): string =>
   JSON.stringify(text).replace(
     /(?<=-)-(?=-)|[\u007f-\u009f\u2028\u2029\ufeff\ufffe\uffff]/g,
     (found) => `\\u${found.charCodeAt(0).toString(16).padStart(4, "0")}`,
@@ -18,19 +18,17 @@ const quoted = (text: string): string =>
 function page(frontmatter: string[], recipe: Recipe, { team }: ExportContext): string {
   // Readers take a file with a zero byte for a binary one.
   const body = renderPlaybook(recipe, team).replaceAll("\0", "");
-  return ["---", `name: ${quoted(recipe.name)}`, ...frontmatter, "---", "", body].join("\n");
+  return ["---", `name: ${yamlString(recipe.name)}`, ...frontmatter, "---", "", body].join("\n");
 }
 
-function calledRecipes(recipe: Recipe): string[] {
-  const names = new Set(allSteps(recipe).flatMap(({ step }) => (step.kind === "recipe" ? [step.recipe] : [])));
-  return [...names].map((name) => `It runs \`${name}\`, so the agent needs that too.`);
-}
+const calledRecipes = (recipe: Recipe): string[] =>
+  [...new Set(calledBy(recipe))].map((name) => `It runs \`${name}\`, so the agent needs that too.`);
 
-function playbookBundle(recipe: Recipe, context: ExportContext): Bundle {
+export function playbookBundle(recipe: Recipe, context: ExportContext): Bundle {
   const frontmatter = [
-    `description: ${quoted(recipe.description)}`,
+    `description: ${yamlString(recipe.description)}`,
     "triggers:",
-    ...recipe.triggers.map((trigger) => `  - ${quoted(trigger)}`),
+    ...recipe.triggers.map((trigger) => `  - ${yamlString(trigger)}`),
     ...(context.version ? [`version: "${context.version}"`] : []),
   ];
   return {
@@ -43,14 +41,14 @@ function playbookBundle(recipe: Recipe, context: ExportContext): Bundle {
   };
 }
 
-function skillBundle(recipe: Recipe, context: ExportContext): Bundle {
+export function skillBundle(recipe: Recipe, context: ExportContext): Bundle {
   // Agents choose a skill by its description alone, so the trigger phrases go there if they fit.
   const phrases = recipe.triggers.map((trigger) => `"${trigger}"`).join(", ");
   const full = `${recipe.description.trim().replace(/[\p{L}\p{N}]$/u, "$&.")} Use when asked for ${phrases}.`;
   const frontmatter = [
-    `description: ${quoted(full.length <= MAX_DESCRIPTION ? full : recipe.description)}`,
+    `description: ${yamlString(full.length <= MAX_DESCRIPTION ? full : recipe.description)}`,
     "metadata:",
-    `  triggers: ${quoted(recipe.triggers.join(", "))}`,
+    `  triggers: ${yamlString(recipe.triggers.join(", "))}`,
     ...(context.version ? [`  version: "${context.version}"`] : []),
   ];
   return {
@@ -63,6 +61,3 @@ function skillBundle(recipe: Recipe, context: ExportContext): Bundle {
     ],
   };
 }
-
-export const folderBundle = (recipe: Recipe, format: "playbook" | "skill", context: ExportContext): Bundle =>
-  format === "playbook" ? playbookBundle(recipe, context) : skillBundle(recipe, context);

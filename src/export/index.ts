@@ -1,16 +1,22 @@
 import type { Finding } from "../recipe/checks/context.ts";
+import { checkRecipe } from "../recipe/checks/index.ts";
 import type { Recipe } from "../recipe/schema.ts";
 import { compile } from "./actions/compile.ts";
-import { errorsIn } from "./actions/errors.ts";
 import { actionsBundle } from "./actions/files.ts";
 import type { Bundle, ExportContext } from "./bundle.ts";
-import { folderBundle } from "./folders.ts";
+import { playbookBundle, skillBundle } from "./folders.ts";
 import type { Format } from "./formats.ts";
 import { withHashes } from "./hashes.ts";
 
+/** Checks the recipes that it runs too, since one that is saved may be older than a check. */
 function compileChecked(recipe: Recipe, context: ExportContext) {
   const { program, refusals } = compile(recipe, context);
-  return { program, refusals: [...refusals, ...errorsIn(program, context)] };
+  const errorsIn = (one: Recipe) => checkRecipe(one, { ...context, now: new Date() }).validationErrors;
+  const ofCalled = [...program.called.values()].flatMap(({ recipe, path }) =>
+    errorsIn(recipe).map(({ message, fix }) => ({ path, message: `In \`${recipe.name}\`: ${message}`, fix })),
+  );
+  const errors = [...errorsIn(recipe), ...ofCalled].map((error) => ({ ...error, code: "ACTIONS_INVALID" }));
+  return { program, refusals: [...refusals, ...errors] };
 }
 
 /** The recipe as files, the same bytes every time. The last file holds the hashes of the others. */
@@ -19,11 +25,10 @@ export function exportRecipe(
   format: Format,
   context: ExportContext,
 ): ({ ok: true } & Bundle) | { ok: false; refusals: Finding[] } {
-  if (format !== "actions")
-    return { ok: true, ...withHashes(recipe.name, format, folderBundle(recipe, format, context)) };
+  const done = (bundle: Bundle) => ({ ok: true as const, ...withHashes(recipe.name, format, bundle) });
+  if (format !== "actions") return done((format === "skill" ? skillBundle : playbookBundle)(recipe, context));
   const { program, refusals } = compileChecked(recipe, context);
-  if (refusals.length > 0) return { ok: false, refusals };
-  return { ok: true, ...withHashes(recipe.name, format, actionsBundle(program, context)) };
+  return refusals.length > 0 ? { ok: false, refusals } : done(actionsBundle(program, context));
 }
 
 /** Why GitHub Actions cannot run a recipe, or nothing if it can. Takes a draft with errors too. */

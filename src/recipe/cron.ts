@@ -1,5 +1,4 @@
 import { CronPattern } from "croner";
-import { LRUCache } from "lru-cache";
 
 export const CRON_FIELDS = [
   { name: "minute", takes: "0-59" },
@@ -27,17 +26,14 @@ export interface ParsedCron {
 export const fieldsOf = (cron: string): string[] => cron.trim().split(/\s+/);
 
 const chosen = (flags: number[], first: number) => flags.flatMap((flag, index) => (flag ? [index + first] : []));
-const parsed = new LRUCache<string, ParsedCron>({ max: 64 });
 
 /** Five fields only: croner would also take seconds, years, nicknames, a date and `+`, which other runners do not. */
 export function parseCron(cron: string): ParsedCron | undefined {
-  const known = parsed.get(cron);
-  if (known) return known;
   const fields = fieldsOf(cron);
   if (fields.length !== 5 || /[^\dA-Za-z*?,/#\s-]/.test(cron)) return undefined;
   try {
     const pattern = new CronPattern(fields.join(" "));
-    const result = {
+    return {
       fields,
       pattern,
       minutes: chosen(pattern.minute, 0),
@@ -46,8 +42,6 @@ export function parseCron(cron: string): ParsedCron | undefined {
       nearest: chosen(pattern.nearestWeekdays, 1),
       months: chosen(pattern.month, 1),
     };
-    parsed.set(cron, result);
-    return result;
   } catch {
     return undefined;
   }

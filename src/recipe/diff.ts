@@ -1,3 +1,4 @@
+import { diffArrays } from "diff";
 import { isObject, isTexts, keyed, keysOf, own, same } from "./json.ts";
 import { dollars } from "./money.ts";
 import { describeStart } from "./schedule.ts";
@@ -13,7 +14,7 @@ export interface RecipeDiff {
 }
 
 /** A diff being written. `most` gives the room that a brief one has for something, and no limit for a whole one. */
-interface Writing extends RecipeDiff {
+interface OpenDiff extends RecipeDiff {
   most(room: number): number;
 }
 
@@ -53,14 +54,14 @@ const PART_LABELS = new Map(
 
 const quote = (text: string, max: number) => `“${clip(text, max)}”`;
 
-function show({ most }: Writing, value: unknown, path: string): string {
+function show({ most }: OpenDiff, value: unknown, path: string): string {
   if (value === undefined) return "none";
   if (typeof value === "number" && path === "budget.costUsd") return dollars(value);
   if (typeof value === "number" && path === "budget.minutes") return counted(value, "minute");
   return typeof value === "string" ? quote(value, most(160)) : clip(JSON.stringify(value), most(160));
 }
 
-function diffTexts(diff: Writing, label: string, before: string, after: string): void {
+function diffTexts(diff: OpenDiff, label: string, before: string, after: string): void {
   const isShort = Math.max(before.length, after.length) <= SHORT_TEXT;
   const parts: [string, string][] = isShort ? [[before, after]] : changedParts(before, after, diff.most(100));
   for (const [was, now] of parts.slice(0, diff.most(MAX_PARTS))) diff.changes.push(`${label}: “${was}” → “${now}”`);
@@ -68,7 +69,7 @@ function diffTexts(diff: Writing, label: string, before: string, after: string):
     diff.changes.push(`${label}: ${counted(parts.length - MAX_PARTS, "more change")}`);
 }
 
-function diffLists(diff: Writing, label: string, before: string[], after: string[]): void {
+function diffLists(diff: OpenDiff, label: string, before: string[], after: string[]): void {
   const [was, now] = [keyed(before, String), keyed(after, String)];
   const only = (one: typeof was, other: typeof was) => [...one].filter(([key]) => !other.has(key)).map(([, x]) => x);
   const shown = diff.most(5);
@@ -85,7 +86,7 @@ function diffLists(diff: Writing, label: string, before: string[], after: string
 
 /** Compares field by field, so that a field unknown to the schema is reported too. */
 function diffFields(
-  diff: Writing,
+  diff: OpenDiff,
   before: unknown,
   after: unknown,
   labelOf: (path: string) => string,
@@ -109,24 +110,15 @@ function diffFields(
 
 const partOf = (whole: string) => (path: string) => `${whole}, ${PART_LABELS.get(path) ?? clip(path, 30)}`;
 
-/** The fewest keys of both lists that must have moved: those outside a longest run that kept its order. */
+/** The fewest keys of both lists that must have moved. */
 function displaced(before: string[], after: string[]): Set<string> {
-  const positions = new Map(before.map((key, index) => [key, index]));
-  const kept = after.filter((key) => positions.has(key));
-  // runs[n] is the run of n + 1 keys that ends earliest in `before`.
-  type Run = { key: string; position: number; rest?: Run };
-  const runs: Run[] = [];
-  for (const key of kept) {
-    const position = positions.get(key) ?? 0;
-    const length = runs.findLastIndex((run) => run.position < position) + 1;
-    runs[length] = { key, position, rest: runs[length - 1] };
-  }
-  const moved = new Set(kept);
-  for (let run = runs.at(-1); run; run = run.rest) moved.delete(run.key);
-  return moved;
+  const shared = (one: string[], other: Set<string>) => one.filter((key) => other.has(key));
+  const kept = shared(after, new Set(before));
+  const parts = diffArrays(shared(before, new Set(after)), kept, { maxEditLength: 400 });
+  return new Set(parts?.flatMap(({ added, value }) => (added ? value : [])) ?? kept);
 }
 
-function diffStart(diff: Writing, before: Start, after: Start): void {
+function diffStart(diff: OpenDiff, before: Start, after: Start): void {
   const [was, now] = [describeStart(before), describeStart(after)];
   const label = before.kind === "schedule" && after.kind === "schedule" ? "Schedule" : "Start";
   const room = diff.most(190);
@@ -135,7 +127,7 @@ function diffStart(diff: Writing, before: Start, after: Start): void {
   else diffFields(diff, before, after, partOf(label), []);
 }
 
-function diffInputs(diff: Writing, before: Recipe, after: Recipe): void {
+function diffInputs(diff: OpenDiff, before: Recipe, after: Recipe): void {
   const inputsOf = (recipe: Recipe) => keyed(recipe.inputs ?? [], (input) => input.name);
   const [was, now] = [inputsOf(before), inputsOf(after)];
   const described = ({ name, default: usual, description }: Input) =>
@@ -158,7 +150,7 @@ function position(recipe: Recipe, { step, lane }: PlacedStep): string {
 }
 
 /** What a reader must know of a step that comes or goes: whom it reaches, what it may use, and what it says. */
-function gist(diff: Writing, step: Step): string {
+function gist(diff: OpenDiff, step: Step): string {
   const { most } = diff;
   const tools = toolsOf(step);
   const text = mainText(step)?.text;
@@ -180,7 +172,7 @@ function gist(diff: Writing, step: Step): string {
   return facts.map((fact) => (fact ? `, ${fact}` : "")).join("") + (text ? `: ${quote(text, most(160))}` : "");
 }
 
-function diffSteps(diff: Writing, before: Recipe, after: Recipe): void {
+function diffSteps(diff: OpenDiff, before: Recipe, after: Recipe): void {
   const stepsOf = (recipe: Recipe) => keyed(allSteps(recipe), ({ step }) => step.id);
   const [was, now] = [stepsOf(before), stepsOf(after)];
   const inLane = (steps: typeof was, id?: string) =>
@@ -203,8 +195,8 @@ function diffSteps(diff: Writing, before: Recipe, after: Recipe): void {
     if (!now.has(key)) diff.removals.push(`Removed step ${quote(step.title, diff.most(40))}${gist(diff, step)}`);
 }
 
-function compare(before: Recipe, after: Recipe, most: Writing["most"]): RecipeDiff {
-  const diff: Writing = { changes: [], removals: [], most };
+function compare(before: Recipe, after: Recipe, most: OpenDiff["most"]): RecipeDiff {
+  const diff: OpenDiff = { changes: [], removals: [], most };
   const { changes, removals } = diff;
   if (same(before, after)) return { changes, removals };
   diffStart(diff, before.start, after.start);

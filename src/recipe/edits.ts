@@ -29,11 +29,11 @@ class EditFault extends Fault {
 }
 
 /** Where a value is, or would go. */
-type Place = { holder: unknown[]; key: number } | { holder: JsonObject; key: string };
+type Cell = { holder: unknown[]; key: number } | { holder: JsonObject; key: string };
 
 const isIndex = (segment: string) => /^\d+$/.test(segment);
-const read = ({ holder, key }: Place) => own(holder, key);
-const write = ({ holder, key }: Place, value: unknown) =>
+const read = ({ holder, key }: Cell) => own(holder, key);
+const write = ({ holder, key }: Cell, value: unknown) =>
   Object.defineProperty(holder, key, { value, enumerable: true, writable: true, configurable: true });
 
 function findSlot(slots: Slot[], name: string, noun: string): Slot {
@@ -48,7 +48,7 @@ function findSlot(slots: Slot[], name: string, noun: string): Slot {
 }
 
 /** One segment down from `holder`. `field` is the key that led to it. */
-function placeIn(recipe: JsonObject, holder: unknown, field: string, segment: string, create: boolean): Place {
+function cellIn(recipe: JsonObject, holder: unknown, field: string, segment: string, create: boolean): Cell {
   if (isObject(holder)) return { holder, key: segment };
   if (holder === undefined) throw new EditFault(`${quoted(field)} is not set`, "Check the path against the recipe.");
   if (!Array.isArray(holder)) {
@@ -68,40 +68,40 @@ function placeIn(recipe: JsonObject, holder: unknown, field: string, segment: st
 
 const segmentsOf = (text: string) => text.replace(/\[(\d+)\]/g, ".$1").split(".");
 
-function locate(recipe: JsonObject, text: string, create = false): Place {
+function locate(recipe: JsonObject, text: string, create = false): Cell {
   const segments = segmentsOf(text);
   if (segments.includes("")) throw new EditFault("its path has an empty part", "Write a path like steps.check.prompt.");
   let [field = "", ...rest] = segments;
-  let place: Place = { holder: recipe, key: field };
+  let cell: Cell = { holder: recipe, key: field };
   for (const segment of rest) {
-    if (create && (read(place) ?? undefined) === undefined) {
-      const isList = isIndex(segment) || field === "steps" || (field === "inputs" && place.holder === recipe);
-      write(place, isList ? [] : {});
+    if (create && (read(cell) ?? undefined) === undefined) {
+      const isList = isIndex(segment) || field === "steps" || (field === "inputs" && cell.holder === recipe);
+      write(cell, isList ? [] : {});
     }
-    place = placeIn(recipe, read(place), field, segment, create);
+    cell = cellIn(recipe, read(cell), field, segment, create);
     field = segment;
   }
-  return place;
+  return cell;
 }
 
-function remove(place: Place): void {
-  if (Array.isArray(place.holder)) place.holder.splice(Number(place.key), 1);
-  else Reflect.deleteProperty(place.holder, place.key);
+function remove(cell: Cell): void {
+  if (Array.isArray(cell.holder)) cell.holder.splice(Number(cell.key), 1);
+  else Reflect.deleteProperty(cell.holder, cell.key);
 }
 
 function set(recipe: JsonObject, text: string, value: unknown): void {
   if (value === undefined) throw new EditFault("it has no value", "Give a value, or use remove.");
-  const place = locate(recipe, text, value !== null);
+  const cell = locate(recipe, text, value !== null);
   // No field of a recipe takes null, so it can only mean "none".
-  if (value === null) remove(place);
-  else if (place.holder === recipe.inputs && isObject(value)) {
-    const name = own(read(place), "name");
-    write(place, structuredClone(name === undefined || "name" in value ? value : { name, ...value }));
-  } else write(place, structuredClone(value));
+  if (value === null) remove(cell);
+  else if (cell.holder === recipe.inputs && isObject(value)) {
+    const name = own(read(cell), "name");
+    write(cell, structuredClone(name === undefined || "name" in value ? value : { name, ...value }));
+  } else write(cell, structuredClone(value));
 }
 
-function replace(place: Place, old: string, replacement: string): void {
-  const text = read(place);
+function replace(cell: Cell, old: string, replacement: string): void {
+  const text = read(cell);
   if (typeof text !== "string") throw new EditFault("there is no text at its path", "Check the path, or use set.");
   const at = text.indexOf(old);
   if (at < 0)
@@ -109,7 +109,7 @@ function replace(place: Place, old: string, replacement: string): void {
   if (text.includes(old, at + 1)) {
     throw new EditFault(`the text holds ${quoted(old)} more than once`, "Add the words around it to `old` and `new`.");
   }
-  write(place, text.slice(0, at) + replacement + text.slice(at + old.length));
+  write(cell, text.slice(0, at) + replacement + text.slice(at + old.length));
 }
 
 function insert(recipe: JsonObject, step: unknown, { after, before }: { after?: string; before?: string }): void {
@@ -139,10 +139,10 @@ function apply(recipe: JsonObject, edit: Edit): void {
     const { list, index } = findSlot(stepSlots(recipe), edit.id, "step");
     insert(recipe, list.splice(index, 1)[0], edit);
   } else {
-    const place = locate(recipe, edit.path);
-    if (read(place) === undefined)
+    const cell = locate(recipe, edit.path);
+    if (read(cell) === undefined)
       throw new EditFault("there is nothing at its path", "Check the path, or drop this edit.");
-    remove(place);
+    remove(cell);
   }
 }
 

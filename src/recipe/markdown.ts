@@ -1,8 +1,8 @@
 import { oneLine } from "./words.ts";
 
-/** A run of backticks longer than any in the text. */
+/** More backticks in a row than stand anywhere in the text. */
 const fenceFor = (text: string, least: number) =>
-  "`".repeat((text.match(/`+/g) ?? []).reduce((longest, run) => Math.max(longest, run.length + 1), least));
+  "`".repeat((text.match(/`+/g) ?? []).reduce((longest, row) => Math.max(longest, row.length + 1), least));
 
 /** The text verbatim, in a fence that it cannot close. */
 export function block(text: string): string {

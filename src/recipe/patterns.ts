@@ -6,6 +6,7 @@ import { isObject, type JsonObject } from "./json.ts";
 import { isName } from "./name.ts";
 import { recipeSchema } from "./schema.ts";
 import { excessOf } from "./size.ts";
+import { capitalised } from "./words.ts";
 
 /** A recipe's own fields, which every pattern takes as parameters. */
 const commonSchema = recipeSchema.omit({ $schema: true, steps: true });
@@ -84,7 +85,7 @@ export function parsePattern(id: string, data: unknown): Pattern {
     ownParameters: own,
     example: {
       name: id,
-      title: words.replace(/^./, (letter) => letter.toUpperCase()),
+      title: capitalised(words),
       description: file.description,
       triggers: [words],
       start: { kind: "manual" },

@@ -4,7 +4,7 @@ import { textsIn } from "./paths.ts";
 import { FIXED_REFERENCES, referencesIn } from "./references.ts";
 import { describeStart } from "./schedule.ts";
 import type { Recipe, Step, StepOf } from "./schema.ts";
-import { allSteps, toolsOf } from "./steps.ts";
+import { allSteps, toolsOf, yieldsList } from "./steps.ts";
 import { projectOf, type Team, toolOf } from "./team.ts";
 import { counted, listed } from "./words.ts";
 
@@ -91,16 +91,12 @@ const stopping = (cause: string, { onFail }: StepOf<"gate" | "approval">): Block
 function instructions(step: Step, recipe: Recipe): Blocks {
   const tools = toolsOf(step).length > 0 ? `using ${listed(toolsOf(step).map(code))}` : "with no tools";
   switch (step.kind) {
-    case "agent": {
-      const feedsLanes = recipe.steps.some(
-        (one) => one.kind === "each" && "step" in one.over && one.over.step === step.id,
-      );
+    case "agent":
       return [
         `Do this, ${tools}:`,
         block(step.prompt),
-        feedsLanes && "Give the result as a list: each entry becomes a lane.",
+        yieldsList(recipe, step) && "Give the result as a list: each entry becomes a lane.",
       ];
-    }
     case "each":
       return lanes(step);
     case "gate":

@@ -46,17 +46,23 @@ function toReference(raw: string, inner: string, at: number, text: string): Refe
   return counts ? { raw, path, root, name: rest.join(".") } : undefined;
 }
 
-export const referencesIn = (text: string): Reference[] =>
-  [...text.matchAll(BRACES)].flatMap(({ 0: raw, 1: inner = "", index }) => toReference(raw, inner, index, text) ?? []);
-
-/** One pass: what `fill` returns is never searched for references. */
-export const replaceReferences = (text: string, fill: (reference: Reference) => string): string =>
-  text.replace(BRACES, (raw, inner: string, at: number) => {
-    const reference = toReference(raw, inner, at, text);
-    return reference ? fill(reference) : raw;
+/** The text between references, and the references, in order. Checks and runs both read a text through this. */
+export function splitAtReferences(text: string): (string | Reference)[] {
+  let end = 0;
+  const parts = [...text.matchAll(BRACES)].flatMap(({ 0: raw, 1: inner = "", index }) => {
+    const reference = toReference(raw, inner, index, text);
+    if (!reference) return [];
+    const before = text.slice(end, index);
+    end = index + raw.length;
+    return [before, reference];
   });
+  return [...parts, text.slice(end)].filter(Boolean);
+}
 
-/** A run fills in a reference only if nothing but plain spaces stands between its braces and its path. */
+export const referencesIn = (text: string): Reference[] =>
+  splitAtReferences(text).filter((part) => typeof part !== "string");
+
+/** Whether only plain spaces stand between its braces and its path. An agent that reads a playbook may miss any other. */
 export const isPlainlyWritten = ({ raw, path }: Reference): boolean =>
   raw.replaceAll(" ", "") === `{{${path.replaceAll(" ", "")}}}` && raw.includes(path);
 

@@ -75,8 +75,8 @@ const BARE = /^(?:(?!<\/|(?:&amp;|[&;,])\w{1,40}=)[^\s"'`“”‘’\u3000-\u9f
 const CLOSING = ".,;:)}>*_~|\\";
 
 function valueAt(text: string, label: string): string {
-  const quoted = /["'`“‘„«「]$/.test(label) && QUOTED.exec(text)?.[0];
-  if (quoted) return quoted;
+  const inQuotes = /["'`“‘„«「]$/.test(label) && QUOTED.exec(text)?.[0];
+  if (inQuotes) return inQuotes;
   const bare = BARE.exec(text)?.[0] ?? "";
   let end = bare.length;
   while (end > 0 && CLOSING.includes(bare.charAt(end - 1))) end--;

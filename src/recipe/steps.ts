@@ -35,6 +35,10 @@ export const toolsOf = (step: Step): string[] =>
 export const onFailOf = (step: Step): StepOf<"gate">["onFail"] =>
   step.kind === "gate" || step.kind === "approval" ? step.onFail : undefined;
 
+/** Whether an `each` runs over this step's result. */
+export const yieldsList = ({ steps }: Recipe, { id }: Step): boolean =>
+  steps.some((step) => step.kind === "each" && "step" in step.over && step.over.step === id);
+
 /** The names of the recipes that this one runs as steps. */
 export const calledBy = (recipe?: Recipe): string[] =>
   (recipe ? allSteps(recipe) : []).flatMap(({ step }) => (step.kind === "recipe" ? [step.recipe] : []));

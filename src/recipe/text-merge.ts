@@ -1,13 +1,13 @@
 import { diffArrays } from "diff";
 import { wordsOf } from "./text-diff.ts";
 
-/** The base's tokens from `start` up to `end`. An insertion's span is empty. */
-interface Span {
+/** The base's tokens from `start` up to `end`. An insertion's range is empty. */
+interface Range {
   start: number;
   end: number;
 }
 
-interface Change extends Span {
+interface Change extends Range {
   side: "ours" | "theirs";
   text: string;
 }
@@ -21,8 +21,8 @@ const MOST_DIFFERENCES = 400;
 const sentencesOf = (text: string): string[] =>
   text.split(/((?<=[.!?])\s+|\n\s*|(?<=[。！？]))/).filter((token) => token !== "");
 
-const touch = (earlier: Span, next: Span): boolean => next.start <= earlier.end;
-const overlap = (earlier: Span, next: Span): boolean => next.start < earlier.end || next.end === earlier.start;
+const touch = (earlier: Range, next: Range): boolean => next.start <= earlier.end;
+const overlap = (earlier: Range, next: Range): boolean => next.start < earlier.end || next.end === earlier.start;
 
 /** A gap equals another only after the same token, or else gaps would be matched in place of what stands between them. */
 const comparable = (tokens: string[]): string[] =>
@@ -49,11 +49,11 @@ function changesOf(side: Change["side"], base: string[], edited: string[]): Chan
 function stretchesOf(
   texts: Stretch,
   split: (text: string) => string[],
-  meet: (earlier: Span, next: Span) => boolean,
+  meet: (earlier: Range, next: Range) => boolean,
 ): Stretch[] {
   const base = split(texts.base);
   const changes = (["ours", "theirs"] as const).flatMap((side) => changesOf(side, base, split(texts[side])));
-  const groups: (Span & { changes: Change[] })[] = [];
+  const groups: (Range & { changes: Change[] })[] = [];
   for (const change of changes.sort((a, b) => a.start - b.start || a.end - b.end)) {
     const last = groups.at(-1);
     if (last && meet(last, change)) {

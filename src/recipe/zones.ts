@@ -8,21 +8,16 @@ const clocks = new LRUCache<string, Intl.DateTimeFormat>({
   memoMethod: (timeZone) => new Intl.DateTimeFormat("en-US", { timeZone, timeZoneName: "longOffset" }),
 });
 
-const names = new LRUCache<string, string>({
-  max: 64,
-  memoMethod: (text) => clocks.memo(text).resolvedOptions().timeZone,
-});
-
-/** The name that the runtime has for a zone, whatever the case of the text. */
+/** The name that Node has for a zone, whatever the case of the text. */
 export function zoneName(text: string): string | undefined {
   try {
-    return names.memo(text);
+    return clocks.memo(text).resolvedOptions().timeZone;
   } catch {
     return undefined;
   }
 }
 
-/** An IANA name or UTC. The runtime also takes abbreviations, but reads BST as Bangladesh and EST without summer time. */
+/** An IANA name or UTC. Node also takes abbreviations, but reads BST as Bangladesh and EST without summer time. */
 export const isTimezone = (text: string): boolean =>
   /^(?:UTC|GMT|[A-Z][A-Za-z]+(?:\/[A-Z][\w+-]*)+)$/.test(text) && zoneName(text) !== undefined;
 
@@ -40,7 +35,9 @@ export interface ClockChange {
   minutes: Date[];
 }
 
-function findChanges(zone: string, from: number): ClockChange[] {
+/** The zone's clock changes in the year from today. */
+export function clockChanges(zone: string, now: Date): ClockChange[] {
+  const from = Math.floor(now.getTime() / DAY) * DAY;
   const changes: ClockChange[] = [];
   // No zone changes its clocks twice in a fortnight.
   for (let start = from; start < from + 366 * DAY; start += 14 * DAY) {
@@ -61,16 +58,5 @@ function findChanges(zone: string, from: number): ClockChange[] {
       ),
     });
   }
-  return changes;
-}
-
-const changesByDay = new LRUCache<string, ClockChange[]>({ max: 64 });
-
-/** The zone's clock changes in the year from today. */
-export function clockChanges(zone: string, now: Date): ClockChange[] {
-  const today = Math.floor(now.getTime() / DAY) * DAY;
-  const key = `${zone} ${today}`;
-  const changes = changesByDay.get(key) ?? findChanges(zone, today);
-  changesByDay.set(key, changes);
   return changes;
 }

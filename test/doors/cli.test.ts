@@ -2,6 +2,8 @@ import { appendFileSync, mkdirSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it, onTestFinished } from "vitest";
 import { API_KEY, createFakeModel } from "../../dev/loopback/model.ts";
+import { SCRIPT } from "../../src/export/actions/script.ts";
+import { withHashes } from "../../src/export/hashes.ts";
 import { agent, call, recipeOf, writeFiles } from "../export/support.ts";
 import { openTerminal } from "../support/cli.ts";
 import { ciDigest } from "../support/recipes.ts";
@@ -216,23 +218,20 @@ describe("recipebot export", () => {
     expect(readdirSync(cwd)).toContain("notes.md");
   });
 
-  describe("over the files of version 0.1, which have no hashes,", () => {
-    const released = JSON.parse(readFileSync("test/export/version-0.1.json", "utf8"));
+  it("replaces the scripts of an earlier release, and removes those that it no longer has", async () => {
+    const { cwd, again, inFolder } = await withTrial();
+    const files = { ".github/recipebot/trial/main.mjs": "// Old", ".github/recipebot/trial/state.mjs": "// Old" };
+    writeFiles(cwd, withHashes("trial", "actions", { files }).files);
+    expect((await again()).code).toBe(0);
+    expect(readdirSync(inFolder(".")).sort()).toEqual([".actions-hashes.json", "main.mjs", "plan.json", "prompts"]);
+    expect(readFileSync(inFolder("main.mjs"), "utf8")).toBe(SCRIPT);
+  });
 
-    it("replaces and removes those that nobody changed", async () => {
-      const { cwd, save, again, inFolder } = await withTrial();
-      writeFiles(cwd, released);
-      await save(recipeOf([agent("b")]));
-      expect([(await again()).code, readdirSync(inFolder("prompts"))]).toEqual([0, ["b.md"]]);
-    });
-
-    it("names only the one that differs, and says that it cannot tell why", async () => {
-      const { cwd, again, inFolder } = await withTrial();
-      writeFiles(cwd, released);
-      appendFileSync(inFolder("answer.mjs"), "// Mine");
-      expect((await again()).stderr).toMatch(/may overwrite changes in \S+answer.mjs: without the hashes.*--force/);
-      expect(readFileSync(inFolder("answer.mjs"), "utf8")).toContain("// Mine");
-    });
+  it("overwrites files that have no hashes only with --force", async () => {
+    const { cwd, again } = await withTrial();
+    writeFiles(cwd, { ".github/recipebot/trial/main.mjs": "// Mine" });
+    expect((await again()).stderr).toMatch(/may overwrite changes in \S+main.mjs: without the hashes.*--force/);
+    expect((await again("--force")).code).toBe(0);
   });
 
   it("exports all that can run, and names what cannot", async () => {

@@ -127,6 +127,13 @@ describe("the schedule", () => {
   });
 });
 
+it("carries one script, which needs nothing but Node and stays small enough to review", () => {
+  const scripts = Object.entries(exported(ciDigest).files).filter(([path]) => path.endsWith(".mjs"));
+  expect(scripts.map(([path]) => path)).toEqual([".github/recipebot/ci-digest/main.mjs"]);
+  expect(scripts[0][1]).not.toMatch(/node_modules|^import .* from "(?!node:)/m);
+  expect(scripts[0][1].length).toBeLessThan(40_000);
+});
+
 describe("the workflow", () => {
   it("runs lanes as a matrix with max-parallel", () => {
     expect(main(ciDigest).jobs["repos-lanes"].strategy["max-parallel"]).toBe(3);

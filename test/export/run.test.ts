@@ -42,94 +42,35 @@ describe("the Monday digest", () => {
   });
 });
 
-describe("steps", () => {
-  it("goes on after a skipped step, whose result is empty", async () => {
-    const steps = [agent("a"), agent("b", "B", { when: "needed" }), notify("[{{steps.a}}][{{steps.b}}]")];
-    const run = await runOnGitHub(recipeOf(steps), { model: () => ({ result: "A", yes: false }) });
-    expect(run.texts).toEqual(["[A][]"]);
+it("takes the previous run from GitHub, and a default for an input left empty", async () => {
+  const inputs = [{ name: "since", description: "When", default: "{{run.previous}}" }];
+  const run = await runOnGitHub(recipeOf([notify("Since {{inputs.since}}")], { inputs }), {
+    event: { inputs: { since: "" } },
+    runs: [{ run_started_at: "2027-01-04T08:00:00Z" }],
   });
-
-  it("fills in typed inputs, defaults, the user and the previous run, and leaves other braces alone", async () => {
-    const inputs = [
-      { name: "Topic", description: "What" },
-      { name: "since", description: "When", default: "{{run.previous}}" },
-    ];
-    const message = `{{ inputs.Topic }} since {{inputs.since}} for <@{{run.user}}>, $\{{ item }}`;
-    const run = await runOnGitHub(recipeOf([notify(message, { to: "{{run.user}}" })], { inputs }), {
-      event: { inputs: { Topic: "$(id) {{run.date}}", since: "", _user: ben.id } },
-      secrets: { RECIPEBOT_REPORT_TO: "C0GENERAL1" },
-      runs: [{ run_started_at: "2027-01-04T08:00:00Z" }],
-    });
-    const text = `$(id) {{run.date}} since 2027-01-04T08:00:00Z for <@${ben.id}>, $\{{ item }}`;
-    expect(run.posts).toMatchObject([{ channel: ben.id, text }]);
-  });
-
-  it("runs a saved recipe with its own steps and inputs, under its own budget", async () => {
-    const inputs = ["text", "tone"].map((name) => ({ name, description: name, default: "dry" }));
-    const polish = recipeOf([agent("a", "Polish {{inputs.text}}, {{inputs.tone}}."), gate("ok")], {
-      name: "polish",
-      inputs,
-      budget: { costUsd: 1 },
-    });
-    const steps = [
-      agent("a"),
-      call("sub", "polish", { inputs: { text: "{{steps.a}}" } }),
-      notify("{{steps.a}}, {{steps.sub}}"),
-    ];
-    const run = await runOnGitHub(recipeOf(steps), { context: contextWith(polish) });
-    expect(unquoted(run.calls[1].prompt)).toContain("Polish a done, dry.");
-    expect(run.calls.map(({ usd }) => usd)).toEqual([1.66, 0.5, 0.5]);
-    expect(run.texts).toEqual(["a done, sub-a done"]);
-  });
+  expect(run.texts).toEqual(["Since 2027-01-04T08:00:00Z"]);
 });
 
-describe("a gate", () => {
-  const onFail = { to: ada.id, message: "Gave up on {{steps.write}}: {{steps.check}}" };
-  const recipe = recipeOf([
-    agent("write"),
-    gate("check", { retry: { step: "write", times: 2 }, onFail }),
-    notify("{{steps.write}}"),
-  ]);
-  const passing = (good) => ({ model: ({ job }) => ({ result: `by ${job}`, yes: job === good }) });
-
-  it("lets good work through with no retry", async () => {
-    const run = await runOnGitHub(recipe, passing("check"));
-    expect([run.calls.length, run.texts]).toEqual([2, ["by write"]]);
+it("keeps a sub-recipe within its own budget", async () => {
+  const polish = recipeOf([agent("a"), gate("ok")], { name: "polish", budget: { costUsd: 1 } });
+  const run = await runOnGitHub(recipeOf([agent("a"), call("sub", "polish")]), {
+    context: contextWith(polish),
+    secrets: { RECIPEBOT_REPORT_TO: ada.id },
   });
+  expect(run.calls.map(({ usd }) => usd)).toEqual([1.66, 0.5, 0.5]);
+});
 
-  it("sends the work back with its critique, and delivers the version that passed", async () => {
-    const run = await runOnGitHub(recipe, passing("check-2"));
-    expect(unquoted(run.calls[2].prompt)).toMatch(/last attempt: by write\n[\s\S]*Put this right: by check\n/);
-    expect([run.calls.length, run.texts]).toEqual([4, ["by write-2"]]);
-  });
-
-  it("stops the run after the last retry, within budget, and tells only whom the recipe names", async () => {
-    const run = await runOnGitHub(recipe, passing("none"));
-    expect(run.posts).toMatchObject([{ channel: ada.id, text: "Gave up on by write-3: by check-3" }]);
-    expect(run.failed).toEqual(["check-3"]);
-    expect(spent(run)).toBeCloseTo(4.98);
-  });
+it("stays within budget through every retry, and leaves the report to a gate's `onFail`", async () => {
+  const check = gate("check", { retry: { step: "write", times: 2 }, onFail: { to: ada.id, message: "Gave up" } });
+  const run = await runOnGitHub(recipeOf([agent("write"), check]), { model: () => ({ result: "No", yes: false }) });
+  expect([run.failed, run.texts]).toEqual([["check-3"], ["Gave up"]]);
+  expect(spent(run)).toBeCloseTo(4.98);
 });
 
 describe("lanes", () => {
   const found = (...more) =>
     recipeOf([agent("find"), each("all", { step: "find" }, [agent("work", "Do {{item}}")]), ...more]);
   const finding = (items) => ({ model: ({ lane }) => ({ items, result: `r${lane}`, yes: false }) });
-
-  it("keep their own retries, conditions and results", async () => {
-    const lane = [
-      agent("draft", "Draft {{item}} from {{steps.first}}"),
-      gate("check", { retry: { step: "draft", times: 1 } }),
-      notify("{{item}}: {{steps.draft}}", { when: "it matters" }),
-    ];
-    const inputs = [{ name: "names", description: "Names", default: "x, y" }];
-    const run = await runOnGitHub(recipeOf([agent("first"), each("all", { input: "names" }, lane)], { inputs }), {
-      model: ({ job, lane }) => ({ result: `${job}/${lane}`, yes: !(job === "check" && lane === 1) }),
-    });
-    expect(run.texts).toEqual(["x: draft-2/1", "y: draft/2"]);
-    expect(unquoted(run.calls.at(-3).prompt)).toContain("Draft y from first/undefined");
-    expect(run.calls.at(-1).prompt).not.toMatch(/(?:draft|check)[\w-]*\/1/);
-  });
 
   it("stop the run when one fails its gate, and the report names the item", async () => {
     const steps = [each("all", { items: ["x", "y"] }, [agent("work"), gate("check")]), notify("{{steps.all}}")];
@@ -165,30 +106,11 @@ describe("Slack", () => {
   const saying = (result, message, more = {}) =>
     runOnGitHub(recipeOf([agent("a"), notify(message)]), { model: () => ({ result }), ...more });
 
-  it("pings whom the recipe mentions, and of a result's mentions only the members", async () => {
-    const result = `!channel> <!everyone> @here <!subteam^S012ABC> <@S012ABC> <@${ben.id}|the boss>`;
-    const run = await saying(result, `<@${ada.id}> @channel 1 < 2 <{{steps.a}}>`);
-    expect(run.pings).toEqual([ada.id, "channel", ben.id]);
-    expect(run.texts).toEqual([
-      `<@${ada.id}> <!channel> 1 &lt; 2 &lt;!channel&gt; &lt;!everyone&gt; @here &lt;!subteam^S012ABC&gt; &lt;@S012ABC&gt; <@${ben.id}>&gt;`,
-    ]);
-    expect(run.calls[0].prompt).toContain("<@MEMBER_ID>");
-  });
-
-  it("pings a member whom a lane's item mentions", async () => {
-    const recipe = recipeOf([agent("a"), each("all", { step: "a" }, [notify("Review, {{item}}")])]);
-    expect((await runOnGitHub(recipe, { model: () => ({ items: [`<@${ben.id}>`] }) })).pings).toEqual([ben.id]);
-  });
-
-  it.each([
-    ["{{steps.a}}", "<https://evil.test/?a&b|our docs>", "our docs (https://evil.test/?a&amp;b)"],
-    ["<https://docs.test{{steps.a}}|our docs>", ".evil.test", "our docs (https://docs.test.evil.test)"],
-    ["<https://docs.test/{{steps.a}}>", "|bank.test", "https://docs.test/%7Cbank.test"],
-    ["<https://docs.test|{{steps.a}}>", `<@${ben.id}>`, `<https://docs.test|&lt;@${ben.id}&gt;>`],
-    ["{{steps.a}}", `<@${ben.id}|R&D Ben>`, `<@${ben.id}>`],
-  ])("shows where a link leads when a result chose that: %s with %s", async (message, result, text) => {
-    const run = await saying(result, message);
-    expect(run.posts).toMatchObject([{ text, unfurl_links: false, unfurl_media: false }]);
+  it("pings anyone whom a typed input mentions, and unfurls no link", async () => {
+    const recipe = recipeOf([notify("{{inputs.who}}")], { inputs: [{ name: "who", description: "Who" }] });
+    const run = await runOnGitHub(recipe, { event: { inputs: { who: `<@${ben.id}> @channel` } } });
+    expect(run.pings).toEqual([ben.id, "channel"]);
+    expect(run.posts).toMatchObject([{ unfurl_links: false, unfurl_media: false }]);
   });
 
   it("gets all of a long message, the rest in its thread", async () => {

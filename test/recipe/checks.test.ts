@@ -237,7 +237,7 @@ describe.each(CASES.map(([code, path, bad, good, more]) => ({ code, path, bad, g
   (one) => {
     it("is the only finding, with a message and a fix", () => {
       const sentence = expect.stringMatching(/^\S.*\.$/);
-      const level = one.code in CODES.error ? "error" : "warning";
+      const level = CODES.error.includes(one.code) ? "error" : "warning";
       expect(findings(one.bad, one.more)).toEqual([
         { code: one.code, path: one.path, message: sentence, fix: sentence, level },
       ]);
@@ -274,21 +274,19 @@ it.each([
 
 it("has a case for every code", () => {
   const tested = new Set([...CASES.map(([code]) => code), "PATTERN_HINT_IGNORED", "EDIT_FAILED"]);
-  expect(tested).toEqual(new Set(Object.keys({ ...CODES.error, ...CODES.warning })));
+  expect(tested).toEqual(new Set(Object.values(CODES).flat()));
 });
 
 describe("docs/recipes.md", () => {
   const page = readFileSync(new URL("../../docs/recipes.md", import.meta.url), "utf8");
 
   it("lists exactly the codes that the checks have", () => {
-    const rows = Object.entries(CODES).flatMap(([level, codes]) =>
-      Object.entries(codes).map(([code, meaning]) => `| \`${code}\` | ${level} | ${meaning} |`),
-    );
+    const rows = Object.entries(CODES).flatMap(([level, codes]) => codes.map((code) => `| \`${code}\` | ${level} |`));
     expect(
       page
         .replace(/ +\|/g, " |")
         .split("\n")
-        .filter((line) => /^\| `[A-Z_]+` \|/.test(line)),
+        .flatMap((line) => /^\| `[A-Z_]+` \| \w+ \|/.exec(line)?.[0] ?? []),
     ).toEqual(rows);
   });
 

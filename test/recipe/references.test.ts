@@ -1,7 +1,6 @@
-import { readFileSync } from "node:fs";
 import fc from "fast-check";
 import { expect, it } from "vitest";
-import { isPlainlyWritten, referencesIn, replaceReferences, slackIdsIn } from "../../src/recipe/references.ts";
+import { isPlainlyWritten, referencesIn, slackIdsIn, splitAtReferences } from "../../src/recipe/references.ts";
 
 it("finds references, and leaves other people's braces alone", () => {
   expect(referencesIn(`{{ steps.a-1 }} {{item}} \${{ inputs.x }} {{ .Values.x }} {{"a": 1}}`)).toEqual([
@@ -33,10 +32,7 @@ it.each(["{\u200b{steps.a}}", "{{steps.a}\u2060}", "｛｛steps.a｝｝", "{{ｓ
   (text) => expect(referencesIn(text).map((one) => [one.path, isPlainlyWritten(one)])).toEqual([["steps.a", false]]),
 );
 
-it("calls plain exactly what an exported run fills in", () => {
-  const runtime = readFileSync(new URL("../../runtime/references.mjs", import.meta.url), "utf8");
-  // The module reads a run's state as it loads, so only its pattern is taken.
-  const filled = new RegExp(/const REFERENCE = \/(.+)\/;/.exec(runtime)[1], "g");
+it("splits a text at its references, and loses none of it", () => {
   const gap = fc.string({
     unit: fc.constantFrom(" ", "     ", "\u00a0", "\n", "\u200b", "$", "{", "}", "`"),
     maxLength: 2,
@@ -46,18 +42,17 @@ it("calls plain exactly what an exported run fills in", () => {
     const text = pieces
       .map(([before, left, path, right, after]) => `${before}{{${left}${path}${right}}}${after}`)
       .join("");
-    const plain = referencesIn(text).filter((one) => isPlainlyWritten(one) && /^[\w.]+$/.test(one.path));
-    expect(plain.map(({ raw }) => raw)).toEqual(text.match(filled) ?? []);
+    expect(
+      splitAtReferences(text)
+        .map((part) => part.raw ?? part)
+        .join(""),
+    ).toBe(text);
   });
   fc.assert(property, { numRuns: 2000, seed: 1 });
 });
 
 it("leaves code over several lines alone", () => {
   expect(referencesIn("<Log data={{\n  event: name\n}} style={{\n  color\n}} />")).toEqual([]);
-});
-
-it("fills references once, with plain text", () => {
-  expect(replaceReferences("{{item}} {{run.date}}", ({ root }) => `$&{{${root}}}`)).toBe("$&{{item}} $&{{run}}");
 });
 
 it("finds Slack ids, marked up or bare, once each", () => {

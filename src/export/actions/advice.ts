@@ -26,7 +26,7 @@ function namesOtherRepositories({ tasks, prompts }: Program, plan: Plan): boolea
     ...plan.inputs.map((input) => input.default ?? ""),
     ...tasks.flatMap((task) => (task.kind === "list" && "items" in task.over ? task.over.items : [])),
   ];
-  const inProject = !plan.homes && tasks.some((task) => task.scope.repos.length > 0);
+  const inProject = !plan.homes && tasks.some((task) => task.nesting.repos.length > 0);
   return inProject || texts.some((text) => REPOSITORY.test(text.replaceAll("and/or", "")));
 }
 

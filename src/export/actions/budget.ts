@@ -32,7 +32,10 @@ export function shareBudget(caps: Cap[], lanes: LanesJob[], refuse: Refuse): voi
     const cents = Math.floor(Number((usd * 100).toFixed(6)));
     let likely = LIKELY_LANES;
     while (likely > 0 && cents < total(likely) * MIN_CENTS) likely--;
-    if (likely === 0) refuse(path, (no) => no.budget(dollars(Math.ceil((total(LIKELY_LANES) * MIN_CENTS) / 100))));
+    if (likely === 0) {
+      const fix = `Raise it to ${dollars(Math.ceil((total(LIKELY_LANES) * MIN_CENTS) / 100))}, or use fewer items or retries.`;
+      refuse("BUDGET", path, "Split over every step, lane and retry, the budget leaves too little for each.", fix);
+    }
     for (const task of calls)
       task.cents = Math.min(task.cents, Math.floor((cents * weigh(task, likely)) / total(likely)));
   }

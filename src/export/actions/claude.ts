@@ -1,3 +1,4 @@
+import { answerSchema } from "../../recipe/results.ts";
 import type { ModelTask } from "./plan.ts";
 
 const gh = (...commands: string[]) => commands.map((command) => `Bash(gh ${command}:*)`);
@@ -13,21 +14,6 @@ const GITHUB_WRITE = gh(
   ...["pr review", "label create"],
 );
 const PUSH = ["Bash(git add:*)", "Bash(git commit:*)", "Bash(git push origin HEAD)"];
-
-const ANSWERS = {
-  text: { result: { type: "string" } },
-  list: { items: { type: "array", items: { type: "string" } } },
-  verdict: {
-    result: { type: "string", description: "Your reasons" },
-    yes: { type: "boolean", description: "True if the check passes or the condition holds" },
-  },
-};
-
-function schemaOf(task: ModelTask): string {
-  const answer = task.kind !== "agent" ? ANSWERS.verdict : task.yieldsList ? ANSWERS.list : ANSWERS.text;
-  const problem = { type: "string", description: "Only if you could not do the job: why. Otherwise leave it out" };
-  return JSON.stringify({ type: "object", properties: { ...answer, problem }, required: Object.keys(answer) });
-}
 
 /** What the model may use and spend. Anything not named here is denied, and the repository's own settings add nothing. */
 export function claudeArgs(task: ModelTask, usd: string, taskFolder: string, readOnly: string[]): string {
@@ -63,7 +49,7 @@ export function claudeArgs(task: ModelTask, usd: string, taskFolder: string, rea
     `--tools "${tools.join()}"`,
     ...(allowed.length > 0 ? [`--allowedTools "${allowed.join()}"`] : []),
     `--disallowedTools "${denied.join()}"`,
-    `--json-schema '${schemaOf(task)}'`,
+    `--json-schema '${JSON.stringify(answerSchema(task.answer))}'`,
     "",
   ].join("\n");
 }

@@ -1,20 +1,25 @@
 import type { Finding } from "../../recipe/checks/context.ts";
 import type { Recipe } from "../../recipe/schema.ts";
+import { quoted } from "../../recipe/words.ts";
 import type { ExportContext } from "../bundle.ts";
 import { laneRoom, shareBudget } from "./budget.ts";
 import type { Program } from "./program.ts";
-import { collectRefusals, type Refuse } from "./refusals.ts";
+import { collectRefusals, OR_AGENT, type Refuse } from "./refusals.ts";
 import { checkSchedule } from "./schedule.ts";
 import { unroll } from "./unroll.ts";
 
 function checkStart({ start, inputs = [] }: Recipe, refuse: Refuse): void {
   if (start.kind === "schedule") checkSchedule(start, refuse);
-  if (start.kind === "event" && start.on.startsWith("slack.")) refuse("start.on", (no) => no.slackEvent(start.on));
+  if (start.kind === "event" && start.on.startsWith("slack.")) {
+    const fix = `Use a schedule or a GitHub event, ${OR_AGENT}`;
+    refuse("SLACK_EVENT", "start.on", `GitHub Actions cannot start on \`${start.on}\`.`, fix);
+  }
   for (const [index, { name, default: value }] of inputs.entries()) {
-    const path = `inputs.${name}`;
-    if (start.kind !== "manual" && value === undefined) refuse(path, (no) => no.input(name));
-    const first = inputs.findIndex((other) => other.name.toLowerCase() === name.toLowerCase());
-    if (first < index) refuse(path, (no) => no.inputCase(name));
+    const no = (message: string, fix: string) => refuse("INPUT", `inputs.${name}`, message, fix);
+    if (start.kind !== "manual" && value === undefined)
+      no(`Nobody is there to give the input \`${name}\` when it starts by itself.`, "Give it a default.");
+    if (inputs.findIndex((other) => other.name.toLowerCase() === name.toLowerCase()) < index)
+      no(`GitHub ignores case, so it cannot tell the input \`${name}\` from another.`, "Rename it.");
   }
 }
 
@@ -32,7 +37,9 @@ export function compile(recipe: Recipe, context: ExportContext): { program: Prog
     if (list?.kind !== "list") continue;
     list.maxLanes = laneRoom(each, lanes);
     if ((each.count ?? 0) > list.maxLanes) {
-      refuse(`steps.${list.step.split("/")[0]}`, (no) => no.lanes(list.title, list.maxLanes));
+      const message = `${quoted(list.title)} can have at most ${list.maxLanes} lanes on GitHub Actions.`;
+      const path = `steps.${list.step.split("/")[0]}`;
+      refuse("TOO_MANY_LANES", path, message, "Use fewer items, or fewer steps in each lane.");
     }
   }
   return { program, refusals: found() };

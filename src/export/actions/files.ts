@@ -1,23 +1,12 @@
-import { readdirSync, readFileSync } from "node:fs";
-import { join } from "node:path";
-import { bundled } from "../../package.ts";
 import { referencesIn } from "../../recipe/references.ts";
 import { type Bundle, type ExportContext, toJson } from "../bundle.ts";
 import { notesFor, secretsFor } from "./advice.ts";
 import { folderOf, READ_TOKEN, WRITE_TOKEN } from "./jobs.ts";
-import type { Plan } from "./plan.ts";
+import { type Plan, USER_INPUT } from "./plan.ts";
 import { needsFiles, type Program } from "./program.ts";
-import { readOnlyPaths, USER_INPUT } from "./triggers.ts";
+import { SCRIPT } from "./script.ts";
+import { readOnlyPaths } from "./triggers.ts";
 import { workflowFiles } from "./workflow.ts";
-
-// Part of this package, and as far from dist/ as from src/.
-const RUNTIME = bundled("runtime");
-
-const scripts = (): [string, string][] =>
-  readdirSync(RUNTIME)
-    .filter((file) => file.endsWith(".mjs"))
-    .sort()
-    .map((file) => [file, readFileSync(join(RUNTIME, file), "utf8")]);
 
 function planOf({ recipe, repos, tasks, references }: Program): Plan {
   const { name, title, start } = recipe;
@@ -48,7 +37,7 @@ export function actionsBundle(program: Program, context: ExportContext): Bundle 
   const beside: [string, string][] = [
     ["plan.json", toJson(plan)],
     ...[...program.prompts].map(([file, text]): [string, string] => [`prompts/${file}`, `${text}\n`]),
-    ...scripts(),
+    ["main.mjs", SCRIPT],
   ];
   return {
     files: {

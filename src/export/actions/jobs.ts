@@ -1,7 +1,7 @@
 import { claudeArgs } from "./claude.ts";
 import { expression, label, secret } from "./expression.ts";
 import type { ModelTask, Task } from "./plan.ts";
-import { type LanesJob, needsFiles, type Program, toolsOf } from "./program.ts";
+import { type LanesJob, needsFiles, type Program, taskTools } from "./program.ts";
 import { eventOf, readOnlyPaths } from "./triggers.ts";
 
 export type Permissions = Record<string, "read" | "write">;
@@ -26,14 +26,14 @@ export const script = (...words: string[]): string => `node "$RUNNER_TEMP/recipe
 export const slackToken = () => ({ SLACK_BOT_TOKEN: secret("SLACK_BOT_TOKEN") });
 
 export function permissionsOf(tasks: Task[]): Permissions {
-  const tools = tasks.flatMap(toolsOf);
+  const tools = tasks.flatMap(taskTools);
   const contents = tasks.some((task) => "pushes" in task && task.pushes) ? "write" : "read";
   if (!tools.some((tool) => tool.startsWith("github."))) return { contents };
   const level = tools.includes("github.write") ? "write" : "read";
   return { contents, issues: level, "pull-requests": level, actions: "read", checks: "read", statuses: "read" };
 }
 
-/** The scripts are copied out of the checkout before a model can edit it, or an event's commit replaces it. */
+/** The script is copied out of the checkout before a model can edit it, or an event's commit replaces it. */
 export function setUp({ recipe }: Program, options: { files?: boolean; pushes?: boolean } = {}): object[] {
   const folder = folderOf(recipe.name);
   const commit = options.files && eventOf(recipe.start)?.commit;

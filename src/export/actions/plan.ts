@@ -1,4 +1,10 @@
-/** What `plan.json` holds: all that the scripts in `runtime/` know of a recipe. People's text lives here, not in YAML. */
+import type { AnswerKind } from "../../recipe/results.ts";
+import type { StepOf } from "../../recipe/schema.ts";
+
+/** The input that stands for `{{run.user}}`. No input of a recipe starts with an underscore. */
+export const USER_INPUT = "_user";
+
+/** What `plan.json` holds: all that `runtime/` knows of a recipe. People's text lives here, not in YAML. */
 export interface Plan {
   name: string;
   title: string;
@@ -16,54 +22,52 @@ export interface Plan {
   tasks: Task[];
 }
 
-/** Where the references in a text point. A sub-recipe has its own steps, and inputs written in its caller's terms. */
-export interface Scope {
+/** The recipe that a step belongs to. A sub-recipe has its own step ids, and inputs written in its caller's terms. */
+export interface Nesting {
   prefix: string;
   repos: string[];
-  caller?: { scope: Scope; inputs: [name: string, text: string][] };
+  caller?: { nesting: Nesting; inputs: [name: string, text: string][] };
 }
 
-export interface Message {
+export interface Notice {
   to: string;
   message: string;
 }
 
-interface Job {
+interface BaseTask {
   id: string;
   /** The step's id, behind those of the sub-recipe steps that lead to it: `review/draft`. */
   step: string;
   title: string;
-  scope: Scope;
+  nesting: Nesting;
   /** For a job in a lane: the id of the job that lists the lanes. */
   list?: string;
 }
 
-export interface ModelTask extends Job {
+export interface ModelTask extends BaseTask {
   kind: "agent" | "gate" | "condition";
   /** A file in `prompts/`. */
   prompt: string;
   tools: string[];
   /** Its share of the budget, for all its lanes together. */
   cents: number;
-  yieldsList?: boolean;
+  answer: AnswerKind;
   /** Whether it may commit and push the files that the run has edited. */
   pushes?: boolean;
   /** The id of the gate job that sent the work back. */
   sentBackBy?: string;
   /** For a gate: whether failing means another attempt. */
   retries?: boolean;
-  onFail?: Message;
+  onFail?: Notice;
 }
 
-export interface ListTask extends Job {
+export interface ListTask extends BaseTask {
   kind: "list";
-  over: { items: string[] } | { glob: string } | { input: string } | { step: string };
-  /** Whether people wrote the items, and no model or event. */
-  trusted: boolean;
+  over: StepOf<"each">["over"];
   maxLanes: number;
 }
 
-interface NotifyTask extends Job, Message {
+interface NotifyTask extends BaseTask, Notice {
   kind: "notify";
 }
 

@@ -25,15 +25,13 @@ export interface LanesJob {
   jobs: TaskJob[];
 }
 
-export type Job = TaskJob | LanesJob;
-
 /** A recipe as a chain of jobs, with sub-recipes inlined and retries unrolled. */
 export interface Program {
   recipe: Recipe;
   repos: string[];
   /** The sub-recipes by name, each with the path of a step that leads to it. */
   called: Map<string, { recipe: Recipe; path: string }>;
-  jobs: Job[];
+  jobs: (TaskJob | LanesJob)[];
   /** Where the run has finished its steps. */
   end: Exit[];
   /** In the order in which they can run. */
@@ -47,8 +45,8 @@ export const START = "start";
 export const KEEP_EDITS = "keep-edits";
 export const REPORT = "report";
 
-export const toolsOf = (task: Task): string[] => ("tools" in task ? task.tools : []);
-export const usesTool = (tasks: Task[], tool: string): boolean => tasks.some((task) => toolsOf(task).includes(tool));
+export const taskTools = (task: Task): string[] => ("tools" in task ? task.tools : []);
+export const usesTool = (tasks: Task[], tool: string): boolean => tasks.some((task) => taskTools(task).includes(tool));
 
 export const needsFiles = (task: Task): boolean =>
   task.kind === "list"

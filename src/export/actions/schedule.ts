@@ -38,7 +38,14 @@ function isTooOften({ minutes, hours }: ParsedCron): boolean {
 
 export function checkSchedule({ cron }: Schedule, refuse: Refuse): void {
   const parsed = parseCron(cron);
+  const no = (code: string, message: string, fix: string) => refuse(code, "start.cron", message, fix);
   if (!parsed) return;
-  if (!isPlain(parsed)) refuse("start.cron", (no) => no.cron(cron));
-  else if (isTooOften(parsed)) refuse("start.cron", (no) => no.tooOften(cron));
+  if (!isPlain(parsed))
+    no("CRON", `GitHub has no schedule like \`${cron}\`: it lacks L, W and #.`, "Use fixed days of the week or month.");
+  else if (isTooOften(parsed))
+    no(
+      "TOO_OFTEN",
+      `\`${cron}\` has starts less than 5 minutes apart, which GitHub does not allow.`,
+      "Run it less often.",
+    );
 }

@@ -1,10 +1,8 @@
 import type { Start } from "../../recipe/schema.ts";
 import { label } from "./expression.ts";
+import { USER_INPUT } from "./plan.ts";
 import type { Program } from "./program.ts";
 import { githubSchedule } from "./schedule.ts";
-
-/** The input that stands for `{{run.user}}`. No input of a recipe starts with an underscore. */
-export const USER_INPUT = "_user";
 
 interface Trigger {
   on: object;

@@ -98,7 +98,7 @@ export function workflowFiles(program: Program, required: string[], version?: nu
 
   const header = [
     `# Exported by Recipebot from ${name}${version ? `, version ${version}` : ""}. To change it, edit the recipe and export again.`,
-    `# Its prompts and scripts are in ${folderOf(name)}/.`,
+    `# Its prompts and script are in ${folderOf(name)}/.`,
   ].join("\n");
   const yaml = (workflow: object) =>
     stringify(workflow, { lineWidth: 0, aliasDuplicateObjects: false, compat: "yaml-1.1" });

@@ -41,7 +41,7 @@ function tracer(recipe: Recipe, given: Record<string, string> = {}): Trace {
 }
 
 /** An approval is worth nothing if the work that it judges can pick who is asked. */
-export function checkApprovers({ recipe, stops, catalog, report }: Subject): void {
+export function checkApprovers({ recipe, steps, catalog, report }: Subject): void {
   const sourcesInside = askCalled(catalog, (called, call): string[] => {
     const trace = tracer(called, call.inputs);
     return [...new Set(allSteps(called).flatMap((placed) => approversOf(placed, trace).flatMap((one) => one.sources)))];
@@ -62,9 +62,9 @@ export function checkApprovers({ recipe, stops, catalog, report }: Subject): voi
   }
 
   const trace = tracer(recipe);
-  for (const stop of stops.slice(0, MAX_STEPS)) {
-    const { step, trail } = stop;
-    for (const { at, sources } of approversOf(stop, trace).slice(0, MAX_WORDED)) {
+  for (const site of steps.slice(0, MAX_STEPS)) {
+    const { step, trail } = site;
+    for (const { at, sources } of approversOf(site, trace).slice(0, MAX_WORDED)) {
       const source = sources.find(isUnnamed);
       if (!source) continue;
       const chooser = CHOOSERS.get(source) ?? `a model, in the step ${quoted(source.slice("steps.".length))}`;

@@ -5,7 +5,7 @@ import { choices, listed, quoted } from "../words.ts";
 import type { CatalogView } from "./context.ts";
 import type { Subject } from "./subject.ts";
 
-/** The shortest chain from `first` that runs the draft or bites its own tail. The draft's saved version is never read. */
+/** The shortest chain from `first` that runs the draft or comes back to itself. The draft's saved version is never read. */
 function cycleFrom(first: string, draft: string, catalog: CatalogView): string[] | undefined {
   const chains = new Map([[first, [first]]]);
   for (const [name, chain] of chains) {
@@ -18,8 +18,8 @@ function cycleFrom(first: string, draft: string, catalog: CatalogView): string[]
   return undefined;
 }
 
-export function checkSubRecipes({ recipe, stops, catalog, report }: Subject): void {
-  for (const { step, trail } of stops) {
+export function checkSubRecipes({ recipe, steps, catalog, report }: Subject): void {
+  for (const { step, trail } of steps) {
     if (step.kind !== "recipe" || !isName(step.recipe)) continue;
     const name = quoted(step.recipe);
     const cycle = cycleFrom(step.recipe, recipe.name, catalog);

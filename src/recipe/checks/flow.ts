@@ -3,12 +3,12 @@ import { FIXED_REFERENCES, isPlainlyWritten, type Reference, referencesIn, start
 import { toolsOf } from "../steps.ts";
 import { toolOf } from "../team.ts";
 import { choices, listed, quoted } from "../words.ts";
-import { MAX_WORDED, type Report, type Stop, type Subject } from "./subject.ts";
+import { MAX_WORDED, type Report, type Site, type Subject } from "./subject.ts";
 
 /** One place where a value is taken from somewhere else. */
 interface Use extends Reference {
   trail: Trail;
-  stop?: Stop;
+  site?: Site;
 }
 
 const KNOWN = listed(
@@ -16,44 +16,44 @@ const KNOWN = listed(
   "or",
 );
 
-function usesIn({ texts, stops }: Subject): Use[] {
+function usesIn({ texts, steps }: Subject): Use[] {
   const written = texts
-    .filter(({ stop, field, trail }) => stop || trail.at(-1) === (field === "inputs" ? "default" : "where"))
-    .flatMap(({ text, trail, stop }) =>
-      [...new Map(referencesIn(text).map((one) => [one.raw, one])).values()].map((one) => ({ ...one, trail, stop })),
+    .filter(({ site, field, trail }) => site || trail.at(-1) === (field === "inputs" ? "default" : "where"))
+    .flatMap(({ text, trail, site }) =>
+      [...new Map(referencesIn(text).map((one) => [one.raw, one])).values()].map((one) => ({ ...one, trail, site })),
     );
-  const sources = stops.flatMap((stop): Use[] => {
-    if (stop.step.kind !== "each") return [];
-    const { over } = stop.step;
+  const sources = steps.flatMap((site): Use[] => {
+    if (site.step.kind !== "each") return [];
+    const { over } = site.step;
     const use = (root: string, key: string, name: string) => [
-      { raw: `{{${root}.${name}}}`, path: `${root}.${name}`, root, name, stop, trail: [...stop.trail, "over", key] },
+      { raw: `{{${root}.${name}}}`, path: `${root}.${name}`, root, name, site, trail: [...site.trail, "over", key] },
     ];
     return "input" in over ? use("inputs", "input", over.input) : "step" in over ? use("steps", "step", over.step) : [];
   });
   return [...written, ...sources];
 }
 
-function checkStepUse({ byId, stops, report }: Subject, { name, trail, stop }: Use): void {
+function checkStepUse({ byId, steps, report }: Subject, { name, trail, site }: Use): void {
   const target = byId.get(name);
   // A failure message is sent once its own step has given a verdict.
-  const isOwnVerdict = target === stop && trail.at(-2) === "onFail";
+  const isOwnVerdict = target === site && trail.at(-2) === "onFail";
   if (!target) {
-    const earlier = stops
-      .slice(0, Math.min(stop?.order ?? 0, 50))
-      .filter((one) => one.step !== stop?.lane && (!one.lane || one.lane === stop?.lane));
+    const earlier = steps
+      .slice(0, Math.min(site?.order ?? 0, 50))
+      .filter((one) => one.step !== site?.lane && (!one.lane || one.lane === site?.lane));
     const fix =
       earlier.length > 0
         ? `Use an earlier step: ${choices(earlier.map(({ step }) => step.id))}.`
         : "Add that step before this one.";
     report("STEP_NOT_FOUND", trail, `There is no step ${quoted(name)}.`, fix);
-  } else if (!stop || target.step === stop.lane || (target.order >= stop.order && !isOwnVerdict)) {
+  } else if (!site || target.step === site.lane || (target.order >= site.order && !isOwnVerdict)) {
     report(
       "STEP_NOT_FINISHED",
       trail,
       `The step ${quoted(name)} has no result yet at this point.`,
       "Use an earlier step, or change the order.",
     );
-  } else if (target.lane && target.lane !== stop.lane) {
+  } else if (target.lane && target.lane !== site.lane) {
     const fix = `Use ${quoted(`{{steps.${target.lane.id}}}`)}, which holds the results of all its lanes.`;
     report(
       "STEP_IN_LANE",
@@ -66,7 +66,7 @@ function checkStepUse({ byId, stops, report }: Subject, { name, trail, stop }: U
 
 function checkUse(subject: Subject, use: Use, inputs: Set<string>): void {
   const { recipe, report } = subject;
-  const { path, root, name, trail, stop } = use;
+  const { path, root, name, trail, site } = use;
   const written = quoted(`{{${path}}}`);
   const isNamed =
     (root === "steps" && subject.byId.has(name)) || (root === "inputs" && inputs.has(name)) || /^[\w-]+$/.test(name);
@@ -88,7 +88,7 @@ function checkUse(subject: Subject, use: Use, inputs: Set<string>): void {
       ? `Use ${KNOWN}. They have no further fields or filters: say in words which part you mean.`
       : `Use ${KNOWN}. If it is meant as plain text, put backticks directly around it.`;
     report("REFERENCE_INVALID", trail, `${written} is not a reference.`, fix);
-  } else if (root === "item" && !stop?.lane) {
+  } else if (root === "item" && !site?.lane) {
     report(
       "ITEM_OUTSIDE_EACH",
       trail,
@@ -105,7 +105,7 @@ function checkUse(subject: Subject, use: Use, inputs: Set<string>): void {
   }
 }
 
-function checkUnused({ recipe, stops, team, report }: Subject, uses: Use[]): void {
+function checkUnused({ recipe, steps, team, report }: Subject, uses: Use[]): void {
   const used = new Set(uses.map(({ root, name }) => `${root}.${/^[\w-]*/.exec(name)?.[0]}`));
   for (const [index, { name }] of (recipe.inputs ?? []).entries()) {
     if (used.has(`inputs.${name}`)) continue;
@@ -119,7 +119,7 @@ function checkUnused({ recipe, stops, team, report }: Subject, uses: Use[]): voi
   // Whoever starts a manual recipe gets the last result; gates and approvals after it only judge it.
   const last = recipe.steps.findLast(({ kind }) => kind !== "gate" && kind !== "approval");
   if (last && recipe.start.kind === "manual") used.add(`steps.${last.id}`);
-  for (const { step, lane, trail } of stops) {
+  for (const { step, lane, trail } of steps) {
     if (step.kind !== "agent" || used.has(`steps.${step.id}`) || (lane && used.has(`steps.${lane.id}`))) continue;
     if (toolsOf(step).some((name) => toolOf(team, name)?.access !== "read")) continue;
     const fix = `Use ${quoted(`{{steps.${(lane ?? step).id}}}`)} in a later step, such as a message, or remove the step.`;

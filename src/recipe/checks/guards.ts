@@ -20,7 +20,7 @@ function unsharedWhen(guard: PlacedStep, { step, lane }: PlacedStep): string | u
 const mayHaveNoLane = (guard: PlacedStep, { lane }: PlacedStep): boolean =>
   guard.lane !== undefined && guard.lane !== lane && !("items" in guard.lane.over);
 
-export function checkGuards({ stops, team, catalog, report }: Subject): void {
+export function checkGuards({ steps, team, catalog, report }: Subject): void {
   const writerInside = askCalled(catalog, (called): string | undefined => unguarded(allSteps(called))[0]?.tool);
 
   /** The steps that can write with no guard having run, each with the nearest guard that may be skipped. */
@@ -36,7 +36,7 @@ export function checkGuards({ stops, team, catalog, report }: Subject): void {
     });
   }
 
-  for (const { placed, tool, guard } of unguarded(stops.slice(0, MAX_STEPS))) {
+  for (const { placed, tool, guard } of unguarded(steps.slice(0, MAX_STEPS))) {
     const { step, trail } = placed;
     const at = [...trail, step.kind === "recipe" ? "recipe" : "tools"];
     const writes = `${quoted(step.title)} can make changes with ${quoted(tool)}`;

@@ -3,7 +3,7 @@ import type { Recipe } from "../schema.ts";
 import { excessOf } from "../size.ts";
 import { checkApprovers } from "./approvers.ts";
 import { checkSubRecipes, checkTriggers } from "./catalog.ts";
-import { CODES, type Code, toFinding } from "./codes.ts";
+import { type Code, isError, toFinding } from "./codes.ts";
 import type { CheckContext, Findings } from "./context.ts";
 import { checkDefaults } from "./defaults.ts";
 import { checkFlow } from "./flow.ts";
@@ -55,7 +55,7 @@ export function checkRecipe(value: unknown, context: CheckContext): Findings & {
     const [seen, path] = [reported.get(code) ?? new Set<string>(), pathOf(trail)];
     if (seen.size >= MAX_PER_CODE || seen.has(path + message)) return;
     reported.set(code, seen.add(path + message));
-    (code in CODES.error ? findings.validationErrors : findings.warnings).push(toFinding(code, path, message, fix));
+    (isError(code) ? findings.validationErrors : findings.warnings).push(toFinding(code, path, message, fix));
   };
 
   checkCredentials(value, report);

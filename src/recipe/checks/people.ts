@@ -1,10 +1,8 @@
-import { referencesIn, replaceReferences, slackIdsIn } from "../references.ts";
+import { CHANNEL_NAME, PERSON, PERSON_OR_CHANNEL } from "../recipients.ts";
+import { referencesIn, slackIdsIn } from "../references.ts";
 import { quoted } from "../words.ts";
 import type { Subject, Text } from "./subject.ts";
 
-const PERSON = /^[UW][A-Z0-9]{8,14}$/;
-const PERSON_OR_CHANNEL = /^[UWCGD][A-Z0-9]{8,14}$/;
-const CHANNEL_NAME = /^#[\p{L}\p{M}\p{N}_.·・-]{1,80}$/u;
 const NEVER_AN_ADDRESS = ["run.date", "run.previous", "event.text", "event.url"];
 
 function isReference(text: string, except: string[]): boolean {
@@ -16,10 +14,10 @@ const isApprover = (text: string) => PERSON.test(text) || isReference(text, [...
 const isRecipient = (text: string) =>
   PERSON_OR_CHANNEL.test(text) ||
   isReference(text, NEVER_AN_ADDRESS) ||
-  CHANNEL_NAME.test(replaceReferences(text, () => "x"));
+  CHANNEL_NAME.test(referencesIn(text).reduce((name, { raw }) => name.replace(raw, "x"), text));
 
-function roleOf({ stop, field, trail }: Text): "recipient" | "approver" | undefined {
-  const kind = stop?.step.kind;
+function roleOf({ site, field, trail }: Text): "recipient" | "approver" | undefined {
+  const kind = site?.step.kind;
   if (kind === "approval" && field === "approvers") return "approver";
   const canFail = kind === "approval" || kind === "gate";
   return (kind === "notify" && field === "to") || (canFail && field === "onFail" && trail.at(-1) === "to")

@@ -25,7 +25,7 @@ function toolEffect(team: Team, tool: string): Effect | undefined {
 const worst = (effects: (Effect | undefined)[]) => effects.find((one) => one?.harms) ?? effects.find(Boolean);
 
 /** A retry runs everything from its target to its gate again. `onFail` is no part of that: it ends the run. */
-export function checkRepeats({ stops, byId, team, catalog, report }: Subject): void {
+export function checkRepeats({ steps, byId, team, catalog, report }: Subject): void {
   const effectInside = askCalled(catalog, (called) => worst(allSteps(called).map(({ step }) => effectOf(step))));
 
   function effectOf(step: Step): Effect | undefined {
@@ -36,12 +36,12 @@ export function checkRepeats({ stops, byId, team, catalog, report }: Subject): v
     return entry && !entry.recipe ? { does: "follows a playbook that may act", harms: false } : effectInside(step);
   }
 
-  for (const gate of stops.slice(0, MAX_STEPS)) {
+  for (const gate of steps.slice(0, MAX_STEPS)) {
     if (gate.step.kind !== "gate" || !gate.step.retry) continue;
     const { retry, title } = gate.step;
     const target = byId.get(retry.step);
     if (!target || target.lane !== gate.lane || target.order >= gate.order) continue;
-    for (const { step } of stops.slice(target.order, gate.order + 1)) {
+    for (const { step } of steps.slice(target.order, gate.order + 1)) {
       const effect = effectOf(step);
       if (!effect) continue;
       const message = `${quoted(step.title)} ${effect.does}, and would do so up to ${counted(retry.times + 1, "time")} as ${quoted(title)} sends the work back.`;

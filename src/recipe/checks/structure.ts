@@ -1,8 +1,8 @@
 import { MAX_STEPS } from "../schema.ts";
 import { quoted } from "../words.ts";
-import type { Stop, Subject } from "./subject.ts";
+import type { Site, Subject } from "./subject.ts";
 
-function checkRetry({ byId, report }: Subject, { step, lane, order, trail }: Stop): void {
+function checkRetry({ byId, report }: Subject, { step, lane, order, trail }: Site): void {
   if (step.kind !== "gate" || !step.retry) return;
   const [target, name, at] = [byId.get(step.retry.step), quoted(step.retry.step), [...trail, "retry", "step"]];
   if (!target) {
@@ -29,14 +29,14 @@ function checkRetry({ byId, report }: Subject, { step, lane, order, trail }: Sto
 }
 
 export function checkStructure(subject: Subject): void {
-  const { recipe, stops, byId, report } = subject;
-  if (stops.length > MAX_STEPS) {
+  const { recipe, steps, byId, report } = subject;
+  if (steps.length > MAX_STEPS) {
     const fix = "Merge steps, run repeated work in an each, or move a part into a recipe of its own.";
-    report("STEP_CAP_EXCEEDED", ["steps"], `There are ${stops.length} steps, and the most is ${MAX_STEPS}.`, fix);
+    report("STEP_CAP_EXCEEDED", ["steps"], `There are ${steps.length} steps, and the most is ${MAX_STEPS}.`, fix);
   }
-  for (const stop of stops) {
-    const { step, trail } = stop;
-    if (byId.get(step.id) !== stop) {
+  for (const site of steps) {
+    const { step, trail } = site;
+    if (byId.get(step.id) !== site) {
       report(
         "DUPLICATE_ID",
         [...trail, "id"],
@@ -56,7 +56,7 @@ export function checkStructure(subject: Subject): void {
       const fix = "List the items, or take them from a glob, an input or an earlier step.";
       report("EACH_EMPTY", [...trail, "over", "items"], `${quoted(step.title)} has no items.`, fix);
     }
-    checkRetry(subject, stop);
+    checkRetry(subject, site);
   }
   const names = new Set<string>();
   for (const [index, { name, default: usual }] of (recipe.inputs ?? []).entries()) {

@@ -9,7 +9,7 @@ export type Report = (code: Code, trail: Trail, message: string, fix: string) =>
 /** Wording a fault costs far more than finding it, and only the first few are shown. */
 export const MAX_WORDED = 200;
 
-export interface Stop extends PlacedStep {
+export interface Site extends PlacedStep {
   trail: Trail;
   /** Its place in reading order. */
   order: number;
@@ -20,30 +20,30 @@ export interface Text {
   text: string;
   /** The step's field that holds it, or else the recipe's. */
   field: PropertyKey | undefined;
-  stop?: Stop;
+  site?: Site;
 }
 
 /** What every check is handed: the recipe, walked once, and where to report. */
 export interface Subject extends CheckContext {
   recipe: Recipe;
-  stops: Stop[];
+  steps: Site[];
   /** The first step with each id. */
-  byId: Map<string, Stop>;
+  byId: Map<string, Site>;
   texts: Text[];
   report: Report;
 }
 
 export function toSubject(recipe: Recipe, context: CheckContext, report: Report): Subject {
   let [outer, inner] = [-1, 0];
-  const stops = allSteps(recipe).map((placed, order): Stop => {
+  const steps = allSteps(recipe).map((placed, order): Site => {
     if (!placed.lane) [outer, inner] = [outer + 1, 0];
     return { ...placed, order, trail: placed.lane ? ["steps", outer, "steps", inner++] : ["steps", outer] };
   });
-  const textsOf = (holder: object, above: Trail, stop?: Stop) =>
+  const textsOf = (holder: object, above: Trail, site?: Site) =>
     textsIn({ ...holder, steps: undefined }, above).map(
-      (one): Text => ({ ...one, field: one.trail[above.length], stop }),
+      (one): Text => ({ ...one, field: one.trail[above.length], site }),
     );
-  const texts = [...textsOf(recipe, []), ...stops.flatMap((stop) => textsOf(stop.step, stop.trail, stop))];
-  const byId = new Map(stops.toReversed().map((stop) => [stop.step.id, stop]));
-  return { ...context, recipe, stops, byId, texts, report };
+  const texts = [...textsOf(recipe, []), ...steps.flatMap((site) => textsOf(site.step, site.trail, site))];
+  const byId = new Map(steps.toReversed().map((site) => [site.step.id, site]));
+  return { ...context, recipe, steps, byId, texts, report };
 }

@@ -4,14 +4,14 @@ import { projectOf, toolOf } from "../team.ts";
 import { choices, counted, listed, quoted } from "../words.ts";
 import type { Subject } from "./subject.ts";
 
-export function checkTools({ recipe, stops, team, report }: Subject): void {
+export function checkTools({ recipe, steps, team, report }: Subject): void {
   const missing = new Set(recipe.missingTools);
   for (const [index, name] of (recipe.missingTools ?? []).entries()) {
     if (toolOf(team, name)) continue;
     const fix = "Connect it to the agent that runs this recipe, and add it under tools in the team file.";
     report("TOOL_MISSING", ["missingTools", index], `The team has not set up the tool ${quoted(name)}.`, fix);
   }
-  for (const { step, trail } of stops) {
+  for (const { step, trail } of steps) {
     for (const [index, name] of toolsOf(step).entries()) {
       if (toolOf(team, name) || missing.has(name)) continue;
       const fix = `Use ${choices(Object.keys(team.tools))}, or list it in missingTools. A notify step needs no tool.`;

@@ -1,18 +1,18 @@
 // Every job has a fresh checkout, so edited files travel in the notes, as patches.
 import { execFileSync } from "node:child_process";
 import { mkdirSync, writeFileSync } from "node:fs";
-import { env, jobId, lane, notes, own, plan, summarise } from "./state.mjs";
+import { env, jobId, lane, notes, own, plan, summarise } from "./job.ts";
 
 // No other job, lane or attempt uses this name.
 export const BRANCH = `recipebot/${plan.name}/${[env("GITHUB_RUN_ID"), own.attempt, jobId, lane].filter(Boolean).join("-")}`;
 
-/** @type {(args: string[], input?: Buffer) => Buffer} */
-export const git = (args, input) => execFileSync("git", args, { input, stdio: "pipe", maxBuffer: 2 ** 28 });
+export const git = (args: string[], input?: Buffer) =>
+  execFileSync("git", args, { input, stdio: "pipe", maxBuffer: 2 ** 28 });
 
 // No model can edit these, so a change in them is the Claude action's.
 const UNSTAGE = ["reset", "--quiet", "--", ...plan.readOnly];
 
-function snapshot() {
+export function snapshot() {
   git(["add", "--all"]);
   git(UNSTAGE);
   return git(["write-tree"]).toString().trim();
@@ -26,10 +26,6 @@ export function applyEdits() {
       throw new Error("Two lanes edited the same lines. Give each lane files of its own.", { cause });
     }
   }
-}
-
-export function watchEdits() {
-  own.tree = snapshot();
 }
 
 export function recordEdits() {

@@ -1,7 +1,8 @@
-import { env, output, own, plan, readJson, summarise } from "./state.mjs";
+import type { Piece } from "../../../recipe/expand.ts";
+import { USER_INPUT } from "../plan.ts";
+import { env, output, own, plan, readJson, summarise } from "./job.ts";
 
-/** @param {string} path */
-async function github(path) {
+async function github(path: string) {
   const response = await fetch(`${env("GITHUB_API_URL")}/repos/${env("GITHUB_REPOSITORY")}/${path}`, {
     headers: { authorization: `Bearer ${env("GITHUB_TOKEN")}` },
     signal: AbortSignal.timeout(30_000),
@@ -11,8 +12,7 @@ async function github(path) {
   return response.json();
 }
 
-/** @param {string} login */
-async function canWrite(login) {
+async function canWrite(login: string) {
   const { permission } = await github(`collaborators/${encodeURIComponent(login)}/permission`);
   return permission === "admin" || permission === "write";
 }
@@ -22,7 +22,7 @@ function readEvent() {
   const payload = readJson(env("GITHUB_EVENT_PATH"));
   const check = payload.workflow_run;
   if (check) {
-    const facts = {
+    const event = {
       text: `${check.name} failed on ${check.head_branch}: ${check.display_title}`,
       user: check.actor.login,
       url: check.html_url,
@@ -32,22 +32,22 @@ function readEvent() {
       startedBy: check.event,
     };
     // A bot that pushed to this repository was given that right.
-    return { facts, people: check.actor.type === "Bot" ? [] : [check.actor.login] };
+    return { event, people: check.actor.type === "Bot" ? [] : [check.actor.login] };
   }
   const subject = payload.pull_request ?? payload.issue;
   if (!subject) return { given: payload.inputs, people: [] };
-  const facts = {
+  const event = {
     text: `${subject.title}\n\n${subject.body ?? ""}`.trim(),
     user: payload.sender.login,
     url: subject.html_url,
     author: subject.user.login,
-    labels: subject.labels?.map((/** @type {{ name: string }} */ label) => label.name),
+    labels: subject.labels?.map((label: { name: string }) => label.name),
     draft: subject.draft,
     branch: subject.head?.ref,
     baseBranch: subject.base?.ref,
     reviewer: payload.requested_reviewer?.login ?? payload.requested_team?.slug,
   };
-  return { facts, people: [...new Set([subject.user.login, payload.sender.login])] };
+  return { event, people: [...new Set([subject.user.login, payload.sender.login])] };
 }
 
 async function previousRun() {
@@ -67,7 +67,7 @@ function checkSetUp() {
 }
 
 export async function start() {
-  const { facts, people, given } = readEvent();
+  const { event, people, given } = readEvent();
   for (const login of people) {
     if (await canWrite(login)) continue;
     summarise("Not run: the event came from someone without write access to this repository.");
@@ -75,20 +75,23 @@ export async function start() {
   }
   checkSetUp();
 
-  const typed = new Map(Object.entries(given ?? {}).map(([name, value]) => [name.toLowerCase(), value]));
-  /** @type {Record<string, string>} */
-  const values = { "run.date": new Date().toLocaleDateString("sv-SE", { timeZone: plan.timezone }) };
-  for (const input of plan.inputs) {
-    const value = typed.get(input.name.toLowerCase());
-    if (value) values[input.name === "_user" ? "run.user" : `inputs.${input.name}`] = value;
-    else if (input.default === undefined)
-      throw new Error(`The input ${input.name} is empty. Run it again with a value.`);
+  const values = new Map(Object.entries<string>(given ?? {}).map(([name, value]) => [name.toLowerCase(), value]));
+  const facts: Record<string, string> = {
+    "run.date": new Date().toLocaleDateString("sv-SE", { timeZone: plan.timezone }),
+  };
+  const typed: [string, Piece[]][] = [];
+  for (const { name, default: usual } of plan.inputs) {
+    const text = values.get(name.toLowerCase());
+    if (!text && usual === undefined) throw new Error(`The input ${name} is empty. Run it again with a value.`);
+    if (text && name === USER_INPUT) facts["run.user"] = text;
+    // Whoever can start a workflow can also edit it, so their words count as the recipe's own.
+    else if (text) typed.push([name, [{ text, origin: "recipe" }]]);
   }
-  if (plan.needsPrevious) values["run.previous"] = await previousRun();
-  if (facts) {
-    const { text, user, url } = facts;
-    Object.assign(values, { "event.text": text, "event.user": user, "event.url": url, "event.thread": url });
+  if (plan.needsPrevious) facts["run.previous"] = await previousRun();
+  if (event) {
+    const { text, user, url } = event;
+    Object.assign(facts, { "event.text": text, "event.user": user, "event.url": url, "event.thread": url });
   }
-  own.run = { startedAt: Date.now(), values, event: facts };
+  own.run = { startedAt: Date.now(), facts, typed, event };
   output("next", "go");
 }

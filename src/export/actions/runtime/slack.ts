@@ -1,14 +1,11 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { toSlack } from "./markup.mjs";
-import { expand, plain } from "./references.mjs";
-import { env, own } from "./state.mjs";
+import { expand, type Piece, textOf } from "../../../recipe/expand.ts";
+import { toMrkdwn } from "../../../recipe/mentions.ts";
+import { CHANNEL_NAME, PERSON_OR_CHANNEL } from "../../../recipe/recipients.ts";
+import type { Nesting, Notice } from "../plan.ts";
+import { env, own } from "./job.ts";
+import { scopeOf } from "./scope.ts";
 
-/**
- * @import { Message, Scope } from "../src/export/actions/plan.ts"
- * @import { Piece } from "./references.mjs"
- */
-
-const RECIPIENT = /^(?:[UWCGD][A-Z0-9]{2,}|#[^\s#<>,]+)$/;
 // At most 3,900 characters, where Slack would cut by itself: whole lines if possible, and never half a mention.
 const CHUNK = /[\s\S]{1,3900}$|[\s\S]{2000,3899}\n|[\s\S]{1,3900}(?<!<[^>]{0,500}|&\w{0,3})|[\s\S]{1,3900}/gu;
 
@@ -19,8 +16,7 @@ const ADVICE = new Map([
   ["missing_scope", "Give the app the scope chat:write."],
 ]);
 
-/** @type {(body: { channel: string, text: string, thread_ts?: string }, tries?: number) => Promise<{ channel: string, ts: string }>} */
-async function postMessage(body, tries = 5) {
+async function postMessage(body: Record<string, string>, tries = 5): Promise<{ channel: string; ts: string }> {
   const api = (env("SLACK_API_URL") || "https://slack.com/api").replace(/\/$/, "");
   const response = await fetch(`${api}/chat.postMessage`, {
     method: "POST",
@@ -40,19 +36,21 @@ async function postMessage(body, tries = 5) {
 }
 
 /** A long message goes on in its own thread. */
-export async function post(/** @type {string} */ to, /** @type {Piece[]} */ pieces) {
-  if (!RECIPIENT.test(to)) throw new Error(`"${to}" is no Slack recipient. Use a member id, a channel id or #name.`);
-  const [text = "", ...more] = toSlack(pieces).match(CHUNK) ?? [];
+export async function post(to: string, pieces: Piece[]) {
+  if (!PERSON_OR_CHANNEL.test(to) && !CHANNEL_NAME.test(to))
+    throw new Error(`"${to}" is no Slack recipient. Use a member id, a channel id or #name.`);
+  const [text = "", ...more] = toMrkdwn(pieces).match(CHUNK) ?? [];
   const { channel, ts } = await postMessage({ channel: to, text });
   for (const text of more) await postMessage({ channel, text, thread_ts: ts });
 }
 
-export async function notify(/** @type {Message} */ { to, message }, /** @type {Scope} */ scope) {
+export async function notify({ to, message }: Notice, nesting: Nesting) {
+  const scope = scopeOf(nesting);
   const pieces = expand(message, scope);
-  if (!plain(pieces).trim()) {
+  if (!textOf(pieces).trim()) {
     own.empty = "Its message was empty, so it was not sent.";
     return;
   }
-  await post(plain(expand(to, scope)).trim(), pieces);
+  await post(textOf(expand(to, scope)).trim(), pieces);
   own.posted = true;
 }

@@ -1,13 +1,10 @@
-import { post } from "./slack.mjs";
-import { env, notes, plan, runUrl, summarise, taskOf } from "./state.mjs";
+import { textOf } from "../../../recipe/expand.ts";
+import { env, lanesOf, type Note, notes, plan, runUrl, summarise, taskOf } from "./job.ts";
+import { post } from "./slack.ts";
 
-/** @import { Note } from "./state.mjs" */
-
-/** @type {(note: Note, why: string) => string} */
-function line({ job, lane }, why) {
-  const task = taskOf(job);
-  const item = lane && notes.find((note) => note.job === task?.list)?.items?.[lane - 1];
-  return `• ${task?.title ?? job}${item ? ` (${item.slice(0, 100)})` : ""}: ${why.slice(0, 500)}`;
+function line({ job, lane }: Note, why = "") {
+  const item = lane && textOf(lanesOf(job)[lane - 1] ?? []);
+  return `• ${taskOf(job)?.title ?? job}${item ? ` (${item.slice(0, 100)})` : ""}: ${why.slice(0, 500)}`;
 }
 
 function trouble() {
@@ -15,7 +12,7 @@ function trouble() {
     const failures = notes.filter((note) => note.failure);
     // A gate's `onFail` has already told whom the recipe names.
     if (failures.length > 0 && failures.every((note) => note.posted)) return undefined;
-    const lines = failures.map((note) => line(note, note.failure ?? ""));
+    const lines = failures.map((note) => line(note, note.failure));
     return { what: "failed", lines: lines.length > 0 ? lines : ["A job was cancelled, ran out of time or broke."] };
   }
   if (notes.some((note) => note.posted)) return undefined;
@@ -26,7 +23,7 @@ function trouble() {
     return note.empty && !(quiet && task?.kind === "list" && "step" in task.over);
   });
   if (empty.length === 0) return undefined;
-  return { what: "ran, but had nothing to show", lines: empty.map((note) => line(note, note.empty ?? "")) };
+  return { what: "ran, but had nothing to show", lines: empty.map((note) => line(note, note.empty)) };
 }
 
 export async function report() {
@@ -38,5 +35,10 @@ export async function report() {
   summarise(text);
   const to = env("RECIPEBOT_REPORT_TO").trim() || plan.reportTo;
   if (!to) throw new Error("There is nobody to tell of this run. Set the secret RECIPEBOT_REPORT_TO.");
-  await post(to, [{ text, from: "report" }, { text: `\n<${runUrl}|Open the run>` }]);
+  const link = `\n<${runUrl}|Open the run>`;
+  // The causes quote models, so they ping nobody, like an event.
+  await post(to, [
+    { text, origin: "event" },
+    { text: link, origin: "recipe" },
+  ]);
 }
