@@ -1,7 +1,6 @@
 #!/usr/bin/env node
 // Each command loads its own code, so that the quick ones start quickly.
 import { Command, InvalidArgumentError, Option } from "commander";
-import { loadEnvFile } from "../config.ts";
 import { FORMATS } from "../export/formats.ts";
 import { codeOf, Fault } from "../fault.ts";
 import { version } from "../package.ts";
@@ -91,7 +90,9 @@ program
   .action(async () => (await import("./upgrade.ts")).upgrade());
 
 // An agent starts `mcp` in whatever project it is working on, and that project's `.env` is not ours.
-program.hook("preAction", (_, command) => void (command.name() === "mcp" || loadEnvFile()));
+program.hook("preAction", async (_, command) => {
+  if (command.name() !== "mcp") (await import("../config.ts")).loadEnvFile();
+});
 
 // `recipebot list | head` closes the pipe early.
 process.stdout.on("error", (error) => process.exit(codeOf(error) === "EPIPE" ? 0 : 1));

@@ -2,7 +2,7 @@ import { quoted } from "../../recipe/words.ts";
 import type { Bundle } from "../bundle.ts";
 import { READ_TOKEN, STEP_MINUTES, WORKSPACE, WRITE_TOKEN } from "./jobs.ts";
 import type { Plan } from "./plan.ts";
-import { type Program, posts, usesTool } from "./program.ts";
+import { type Program, posts, pushes, usesTool } from "./program.ts";
 import { eventOf } from "./triggers.ts";
 
 const REPOSITORY = /(?<![\w./-])[a-z\d][\w-]+\/[a-z\d][\w-]+(?![\w/-]|\.\w)|github\.com\//;
@@ -11,7 +11,7 @@ function tokensOf({ tasks }: Program): Bundle["secrets"] {
   const where = "in the other repositories that it works in, and in this one";
   const reads = tasks.some((task) => usesTool([task], "github.read") && !usesTool([task], "github.write"));
   const read = `A fine-grained token that can only read contents, issues, pull requests, actions and commit statuses ${where}.`;
-  const contents = tasks.some((task) => "pushes" in task && task.pushes) ? "write" : "read";
+  const contents = tasks.some(pushes) ? "write" : "read";
   const write = `A fine-grained token that can write issues and pull requests, ${contents} contents, and read actions and commit statuses, ${where}.`;
   return [
     ...(reads ? [{ name: READ_TOKEN, why: read }] : []),
@@ -71,8 +71,7 @@ export function notesFor(program: Program, plan: Plan, secrets: Bundle["secrets"
       `Edits that no step publishes are pushed to a new branch under \`recipebot/${plan.name}/\`.`,
     usesTool(program.tasks, "files.write") &&
       `No step can edit ${plan.readOnly.map((path) => `\`${path}\``).join(", ")}.`,
-    program.tasks.some((task) => "pushes" in task && task.pushes) &&
-      "To open pull requests, allow that in the repository's Settings, under Actions.",
+    program.tasks.some(pushes) && "To open pull requests, allow that in the repository's Settings, under Actions.",
     !plan.minutes && program.prompts.size > 0 && `It has no time limit, so each step gets ${STEP_MINUTES} minutes.`,
     "Anyone who can read the repository can read the results of its runs.",
   ];

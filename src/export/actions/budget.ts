@@ -19,7 +19,7 @@ const MAX_MATRIX = 256;
 /** A job can list 1,000 artifacts, and each job of each lane leaves one. */
 const MAX_LANE_JOBS = 850;
 
-const isModel = (task: Task): task is ModelTask => "prompt" in task;
+const isModel = (task: Task) => "prompt" in task;
 
 /** Gives every call a fixed share, as if every retry happened, so that the shares cannot add up to more than a cap. */
 export function shareBudget(caps: Cap[], lanes: LanesJob[], refuse: Refuse): void {

@@ -1,7 +1,7 @@
 import { claudeArgs } from "./claude.ts";
 import { expression, label, secret } from "./expression.ts";
 import type { ModelTask, Task } from "./plan.ts";
-import { type LanesJob, needsFiles, type Program, taskTools } from "./program.ts";
+import { type LanesJob, needsFiles, type Program, pushes, taskTools } from "./program.ts";
 import { eventOf, readOnlyPaths } from "./triggers.ts";
 
 export type Permissions = Record<string, "read" | "write">;
@@ -27,7 +27,7 @@ export const slackToken = () => ({ SLACK_BOT_TOKEN: secret("SLACK_BOT_TOKEN") })
 
 export function permissionsOf(tasks: Task[]): Permissions {
   const tools = tasks.flatMap(taskTools);
-  const contents = tasks.some((task) => "pushes" in task && task.pushes) ? "write" : "read";
+  const contents = tasks.some(pushes) ? "write" : "read";
   if (!tools.some((tool) => tool.startsWith("github."))) return { contents };
   const level = tools.includes("github.write") ? "write" : "read";
   return { contents, issues: level, "pull-requests": level, actions: "read", checks: "read", statuses: "read" };

@@ -48,9 +48,11 @@ export const REPORT = "report";
 export const taskTools = (task: Task): string[] => ("tools" in task ? task.tools : []);
 export const usesTool = (tasks: Task[], tool: string): boolean => tasks.some((task) => taskTools(task).includes(tool));
 
+export const pushes = (task: Task): boolean => "pushes" in task && Boolean(task.pushes);
+
 export const needsFiles = (task: Task): boolean =>
   task.kind === "list"
     ? "glob" in task.over
-    : task.kind !== "notify" && (task.pushes || task.tools.some((tool) => tool.startsWith("files.")));
+    : pushes(task) || taskTools(task).some((tool) => tool.startsWith("files."));
 
 export const posts = (task: Task): boolean => task.kind === "notify" || ("onFail" in task && Boolean(task.onFail));

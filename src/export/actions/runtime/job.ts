@@ -36,7 +36,6 @@ export const plan: Plan = readJson(here("plan.json"));
 export const jobId = process.argv[3] ?? process.argv[2] ?? "";
 export const lane = Number(env("LANE")) || undefined;
 export const taskOf = (id?: string) => plan.tasks.find((task) => task.id === id);
-export const runUrl = `${env("GITHUB_SERVER_URL")}/${env("GITHUB_REPOSITORY")}/actions/runs/${env("GITHUB_RUN_ID")}`;
 
 const ownPath = here("out", `${jobId}.${lane ?? 0}.json`);
 

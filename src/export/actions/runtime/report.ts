@@ -1,5 +1,5 @@
 import { textOf } from "../../../recipe/expand.ts";
-import { env, lanesOf, type Note, notes, plan, runUrl, summarise, taskOf } from "./job.ts";
+import { env, lanesOf, type Note, notes, plan, summarise, taskOf } from "./job.ts";
 import { post } from "./slack.ts";
 
 function line({ job, lane }: Note, why = "") {
@@ -35,7 +35,7 @@ export async function report() {
   summarise(text);
   const to = env("RECIPEBOT_REPORT_TO").trim() || plan.reportTo;
   if (!to) throw new Error("There is nobody to tell of this run. Set the secret RECIPEBOT_REPORT_TO.");
-  const link = `\n<${runUrl}|Open the run>`;
+  const link = `\n<${env("GITHUB_SERVER_URL")}/${env("GITHUB_REPOSITORY")}/actions/runs/${env("GITHUB_RUN_ID")}|Open the run>`;
   // The causes quote models, so they ping nobody, like an event.
   await post(to, [
     { text, origin: "event" },
