@@ -1,26 +1,25 @@
 // The server: the one place where Slack, the worker, the store and MCP are joined.
+
 import { setMaxListeners } from "node:events";
 import type { RequestListener } from "node:http";
 import type { Logger } from "pino";
 import type { ServerSettings } from "./config.ts";
+import { createThreads } from "./drafts/threads.ts";
+import { createDraftWorker } from "./drafts/worker.ts";
 import { listen, readiness } from "./http.ts";
 import { createLog } from "./log.ts";
 import { openServices } from "./services.ts";
-import { createClient, identify } from "./slack/api.ts";
-import { connect } from "./slack/bolt.ts";
-import { createCourier } from "./slack/delivery/courier.ts";
-import { createPeople } from "./slack/people.ts";
-import { createScreens } from "./slack/screens.ts";
+import { createDraftDelivery } from "./slack/drafts/delivery/deliver.ts";
+import { listenForFeatures } from "./slack/features.ts";
+import { connect } from "./slack/requests/bolt.ts";
+import { openSlack } from "./slack/slack.ts";
 import { storeProbe } from "./store/health.ts";
 import { endLeases } from "./store/ledger.ts";
-import { lockForServer, openStore } from "./store/store.ts";
-import { localQueue } from "./threads/queue.ts";
-import { createThreads } from "./threads/threads.ts";
-import { createWorker } from "./threads/worker.ts";
+import { lockForServer, openStore } from "./store/open.ts";
+import { unfinishedThreads } from "./store/turns.ts";
+import { localQueues } from "./work/local-queue.ts";
 
-const POST_TIMEOUT_MS = 10_000;
-/** Slack waits three seconds for an acknowledgement or a form. */
-const QUICK_TIMEOUT_MS = 2000;
+const THREADS_AT_ONCE = 200;
 /** How long turns in progress get to finish at a stop, before they are handed back. */
 const GRACE_MS = 12_000;
 
@@ -51,7 +50,7 @@ async function start(
   atStop: (step: () => unknown) => void,
   cleanUp: () => Promise<void>,
 ): Promise<RunningApp> {
-  const { databaseUrl, mcpToken } = settings;
+  const { databaseUrl, mcpToken, commands, caps } = settings;
   // The lock comes first, so that the store is never upgraded under another server.
   atStop(await lockForServer(settings, "Stop it, or set DATABASE_URL to run several on PostgreSQL."));
   const store = await openStore(settings);
@@ -59,66 +58,53 @@ async function start(
   atStop(services.close);
   // This is the only server on SQLite, so resumed turns need not wait for money that the last one held when it died.
   if (!databaseUrl) await store.write(endLeases);
-  const workshop = await services.workshop();
-  await workshop.catalog.sync();
-
-  const client = createClient(settings.slack, log, POST_TIMEOUT_MS);
-  const quickClient = createClient(settings.slack, log, QUICK_TIMEOUT_MS);
-  const us = await identify(client);
   const { db } = store;
-  const desk = {
-    ...workshop,
-    db,
-    commands: settings.commands,
-    us,
-    client,
-    quickClient,
-    network: settings.network,
-    people: createPeople(quickClient, us),
-    log,
-  };
+  const { team, catalog, approvers } = services;
+  const [patterns, drafter] = [await services.patterns(), await services.drafter()];
+  await catalog.sync();
+  const slack = await openSlack(settings.slack, log);
 
   const routes = new Map<string, RequestListener | undefined>();
   const server = await listen(routes, settings.host, settings.port);
   atStop(server.close);
 
-  const queue = databaseUrl
-    ? await (await import("./threads/shared-queue.ts")).sharedQueue(databaseUrl, db, log)
-    : localQueue(db, log);
-  const [closing, closed] = [new AbortController(), new AbortController()];
-  setMaxListeners(0, closed.signal);
+  const queues = databaseUrl
+    ? await (await import("./work/shared-queue.ts")).sharedQueues(databaseUrl, db, log)
+    : localQueues(log);
+  atStop(queues.close);
+  const findUnfinished = (ageMs: number) => unfinishedThreads(db, ageMs);
+  const queue = await queues.open({ name: "threads", mostAtOnce: THREADS_AT_ONCE, findUnfinished });
+  const [stopping, stopped] = [new AbortController(), new AbortController()];
+  const signals = { stopping: stopping.signal, stopped: stopped.signal };
+  setMaxListeners(0, stopped.signal);
   let graceMs = GRACE_MS;
   atStop(async () => {
-    closing.abort();
-    const handBack = setTimeout(() => closed.abort(), graceMs);
+    stopping.abort();
+    const handBack = setTimeout(() => stopped.abort(), graceMs);
     await queue.stop();
     clearTimeout(handBack);
   });
 
   const threads = createThreads(store, queue);
-  const slack = await connect(settings.slack, { ...desk, threads, screens: createScreens(desk) });
-  atStop(slack.close);
-  queue.start(
-    createWorker(workshop, store, createCourier(desk, store, threads), log, {
-      closing: closing.signal,
-      closed: closed.signal,
-    }),
-  );
+  const listening = { slack, db, team, catalog, threads, commands, patterns, approvers };
+  const bolt = await connect(settings.slack, slack, (app) => listenForFeatures(app, listening, caps));
+  atStop(bolt.close);
+  const delivery = createDraftDelivery({ slack, team, catalog, commands }, store, threads);
+  queue.start(createDraftWorker({ store, team, catalog, drafter, caps, patterns, approvers }, delivery, log, signals));
 
   const database = storeProbe(store, (err) => log.error({ err }, "database not ready"));
   routes
-    .set("/slack/events", slack.requestListener)
+    .set("/slack/events", bolt.requestListener)
     .set("/healthz", readiness({}))
-    .set("/readyz", readiness({ database, slack: slack.isConnected }))
+    .set("/readyz", readiness({ database, slack: bolt.isConnected }))
     .set("/mcp", mcpToken ? (await import("./mcp/http.ts")).mcpOverHttp(services, mcpToken, log) : undefined);
 
-  const { catalog } = workshop;
   const facts = {
     recipes: catalog.list().length,
     problems: catalog.problems().length,
     drafting: Boolean(settings.apiKey),
   };
-  log.info({ port: server.port, mode: slack.requestListener ? "http" : "socket", ...facts }, "ready");
+  log.info({ port: server.port, mode: bolt.requestListener ? "http" : "socket", ...facts }, "ready");
   return {
     port: server.port,
     stop(within = GRACE_MS) {

@@ -7,7 +7,7 @@ import { slackChecks } from "./slack/checkup.ts";
 import { examineStore } from "./store/health.ts";
 
 /** Resolves to what it found, or throws what to fix. */
-type Check = [subject: string, run: () => Promise<string> | string];
+type Check = [subject: string, attempt: () => Promise<string> | string];
 
 function localChecks(settings: Settings, services: Services): Check[] {
   async function database(): Promise<string> {
@@ -27,12 +27,12 @@ function localChecks(settings: Settings, services: Services): Check[] {
   return [
     ["Database", database],
     ["Playbooks", playbooks],
-    ["Patterns", async () => `${(await services.workshop()).patterns.length} load.`],
+    ["Patterns", async () => `${(await services.patterns()).length} load.`],
     ["Model", model],
   ];
 }
 
-async function run([subject, check]: Check) {
+async function attempt([subject, check]: Check) {
   try {
     return { subject, ok: true, text: await check() };
   } catch (error) {
@@ -51,11 +51,11 @@ function usableSettings(env: Env): Settings | undefined {
 }
 
 export async function* examine(env: Env) {
-  yield run(["Settings", () => `Complete, for ${readSettings(env).slack.appToken ? "Socket Mode" : "HTTP"}.`]);
+  yield attempt(["Settings", () => `Complete, for ${readSettings(env).slack.appToken ? "Socket Mode" : "HTTP"}.`]);
   const settings = usableSettings(env);
   if (!settings) return;
   const services = openServices(settings);
-  const slack = settings.slack ? slackChecks(settings.slack, settings, services.workshop) : [];
-  for (const check of [...localChecks(settings, services), ...slack]) yield run(check);
+  const slack = settings.slack ? slackChecks(settings.slack, settings, services.patterns) : [];
+  for (const check of [...localChecks(settings, services), ...slack]) yield attempt(check);
   await services.close();
 }

@@ -1,27 +1,33 @@
 // What the server, the command line, MCP and the library all stand on. Each part loads when it is first needed,
 // so that reading the catalog starts quickly and creates no files.
+
 import { randomUUID } from "node:crypto";
 import { openCatalog } from "./catalog/catalog.ts";
+import type { TeamCatalog } from "./catalog/check-context.ts";
+import { checkContext } from "./catalog/check-context.ts";
 import type { SavedChanges } from "./catalog/types.ts";
 import type { Settings } from "./config.ts";
 import type { DraftContext, DraftInput, DraftResult } from "./drafter/contract.ts";
+import type { CatalogDrafter } from "./drafts/catalog-drafter.ts";
 import type { Findings } from "./recipe/checks/context.ts";
+import type { Pattern } from "./recipe/patterns.ts";
 import { isPresent } from "./store/settings.ts";
 import type { Engine, Store } from "./store/store.ts";
-import { checkContext, type Rules, type Workshop } from "./threads/workshop.ts";
 
-export interface Services extends Rules {
+export interface Services extends TeamCatalog {
+  approvers: string[];
   /** The store, made if there is none yet. One of an older format is left so: it can be read, and refuses writes. */
   store(): Promise<Store>;
   /** Whether there is a store without making one. */
   hasStore(): Promise<boolean>;
-  workshop(): Promise<Workshop>;
+  patterns(): Promise<Pattern[]>;
+  drafter(): Promise<CatalogDrafter>;
   check(recipe: unknown): Promise<Findings>;
   /** Drafts outside a thread, spending as `person`. Without one, only the request's own cap applies. */
   draft(
     person: string | undefined,
     input: DraftInput,
-    run?: Pick<DraftContext, "signal" | "onProgress">,
+    listening?: Pick<DraftContext, "signal" | "onProgress">,
   ): Promise<DraftResult>;
   close(): Promise<void>;
 }
@@ -51,8 +57,8 @@ interface Options {
 
 export function openServices(settings: Settings, { watch = false, opened }: Options = {}): Services {
   const { team, approvers, caps } = settings;
-  const engine = once(async () => opened ?? (await import("./store/store.ts")).openAsFound(settings));
-  const store = once(async () => (await import("./store/store.ts")).withoutUpgrade(await engine(), settings));
+  const engine = once(async () => opened ?? (await import("./store/open.ts")).openAsFound(settings));
+  const store = once(async () => (await import("./store/open.ts")).withoutUpgrade(await engine(), settings));
   let found = false;
   async function hasStore(): Promise<boolean> {
     found ||= isPresent(settings) && (await (await engine()).version()) > 0;
@@ -62,37 +68,39 @@ export function openServices(settings: Settings, { watch = false, opened }: Opti
   const saved: SavedChanges = async (cursor) =>
     (await hasStore()) ? (await changes())(cursor) : { changed: [], cursor };
   const catalog = openCatalog({ dir: settings.recipesDir, saved, watch, team });
-  const rules = { team, catalog, approvers };
 
-  const workshop = once(async (): Promise<Workshop> => {
-    const patterns = (await import("./drafter/pattern-files.ts")).loadPatterns(settings.patternsDir);
+  const patterns = once(async () => (await import("./drafter/pattern-files.ts")).loadPatterns(settings.patternsDir));
+  const drafter = once(async () => {
     const { apiKey, workspaceId, baseUrl, network, model, effort, prices } = settings;
     const { createDrafter } = await import("./drafter/drafter.ts");
-    return {
-      ...rules,
-      caps,
-      patterns,
-      drafter: createDrafter({ apiKey, workspaceId, baseUrl, network, model, effort, prices, team, patterns }),
-    };
+    const options = { apiKey, workspaceId, baseUrl, network, model, effort, prices, team, patterns: await patterns() };
+    return (await import("./drafts/catalog-drafter.ts")).withCatalog(
+      createDrafter(options),
+      catalog,
+      caps.perRequestUsd,
+    );
   });
 
   return {
-    ...rules,
+    team,
+    catalog,
+    approvers,
     store,
     hasStore,
-    workshop,
+    patterns,
+    drafter,
     async check(recipe) {
       const [{ checkRecipe }] = await Promise.all([import("./recipe/checks/index.ts"), catalog.sync()]);
-      const { validationErrors, warnings } = checkRecipe(recipe, checkContext(rules));
+      const { validationErrors, warnings } = checkRecipe(recipe, checkContext({ team, catalog }));
       return { validationErrors, warnings };
     },
-    async draft(person, input, run) {
+    async draft(person, input, listening) {
       await catalog.sync();
       const write: Store["write"] = async (work) => (await store()).write(work);
       const budget = person
-        ? (await import("./threads/spending.ts")).ledgerBudget(write, caps, person, randomUUID())
+        ? (await import("./drafts/spending.ts")).ledgerBudget(write, caps, person, randomUUID())
         : (await import("./model/budget.ts")).requestBudget(input.maxDrafterCostUsd ?? caps.perRequestUsd);
-      return (await import("./threads/draft.ts")).draft(await workshop(), input, { ...run, budget });
+      return (await drafter())(input, { ...listening, budget });
     },
     async close() {
       catalog.close();

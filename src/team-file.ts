@@ -3,11 +3,11 @@ import { type Document, isNode, LineCounter, parseDocument, visit, type YAMLErro
 import * as z from "zod";
 import { conflictIn } from "./catalog/lines.ts";
 import { readText } from "./catalog/text-file.ts";
+import type { SpendCaps } from "./drafts/spending.ts";
 import { Fault, messageOf } from "./fault.ts";
 import { DEFAULT_MODEL, type Price, priceOf, priceSchema } from "./model/prices.ts";
 import { DEFAULT_TEAM, type Team } from "./recipe/team.ts";
 import type { Commands } from "./slack/intents.ts";
-import type { SpendCaps } from "./threads/workshop.ts";
 
 export interface TeamFile {
   team: Team;

@@ -1,6 +1,8 @@
 // The promises. Each check returns the cases that break it.
+
 import { isDeepStrictEqual } from "node:util";
 import { costOf, priceOf } from "../../src/model/prices.ts";
+import { resultText } from "../../src/slack/drafts/views/outcomes.ts";
 import type { Turn } from "../../src/store/records.ts";
 import { type Evidence, type Story, whispers } from "./evidence.ts";
 import { wishesIn, wishIn } from "./plan.ts";
@@ -26,7 +28,7 @@ const due = ({ turns }: Story): string[] =>
     const { outcome } = turn;
     if (outcome?.kind === "revised") return `Granted ${wishOf(turn)}`;
     if (outcome?.kind === "saved") return `Saved ${outcome.name} as version ${outcome.version}`;
-    return outcome?.kind === "failed" ? plain(outcome.text) : [];
+    return outcome?.kind === "failed" ? plain(resultText(outcome)) : [];
   });
 
 function shown(story: Story): string[] {

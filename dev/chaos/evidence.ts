@@ -1,9 +1,10 @@
 // What a run leaves behind: in Slack, at the model, and in the store.
+
+import type { SpendCaps } from "../../src/drafts/spending.ts";
 import type { Revision, Turn } from "../../src/store/records.ts";
 import type { Db, Tables } from "../../src/store/tables.ts";
 import { listRevisions } from "../../src/store/threads.ts";
 import { turnsBefore } from "../../src/store/turns.ts";
-import type { SpendCaps } from "../../src/threads/workshop.ts";
 import { bot, type Message, textOf } from "../loopback/slack.ts";
 import type { createCrowd } from "./crowd.ts";
 import type { createFleet } from "./fleet.ts";

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { stringify } from "yaml";
 import { readSettings } from "../../src/config.ts";
-import { openStore } from "../../src/store/store.ts";
+import { openStore } from "../../src/store/open.ts";
 import { API_KEY } from "../loopback/model.ts";
 import { APP_TOKEN, BOT_TOKEN, createFakeSlack } from "../loopback/slack.ts";
 import { createCrowd } from "./crowd.ts";

@@ -5,8 +5,8 @@ import { readLocalSettings } from "../config.ts";
 import { Fault } from "../fault.ts";
 import { backUp, restore } from "../store/backup.ts";
 import { SCHEMA_VERSION } from "../store/migrations.ts";
+import { lockForServer, withEngine } from "../store/open.ts";
 import { isPresent } from "../store/settings.ts";
-import { lockForServer, withEngine } from "../store/store.ts";
 import { say } from "./terminal.ts";
 
 function refuseExisting(path: string): void {

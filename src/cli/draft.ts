@@ -1,3 +1,4 @@
+import { checkContext } from "../catalog/check-context.ts";
 import type { Drafted, DraftInput } from "../drafter/contract.ts";
 import { progressText } from "../drafter/progress.ts";
 import { Fault } from "../fault.ts";
@@ -7,7 +8,6 @@ import { dollars } from "../recipe/money.ts";
 import { renderPlaybook } from "../recipe/playbook.ts";
 import type { Recipe } from "../recipe/schema.ts";
 import type { Team } from "../recipe/team.ts";
-import { checkContext } from "../threads/workshop.ts";
 import { readRecipeFile } from "./recipe-file.ts";
 import { findingLines, type JsonOption, print, printJson, say, withServices } from "./terminal.ts";
 

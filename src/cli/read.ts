@@ -21,7 +21,7 @@ export const show = (name: string, file?: string): Promise<void> =>
 
 export const patterns = ({ json }: JsonOption): Promise<void> =>
   withServices(async (services) => {
-    const all = (await services.workshop()).patterns;
+    const all = await services.patterns();
     if (json)
       printJson(all.map(({ id, description, parameters, example }) => ({ id, description, parameters, example })));
     else print(all.map(({ id, description }) => `${id}\n  ${description}`).join("\n"));

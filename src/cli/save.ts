@@ -1,20 +1,30 @@
+import { checkContext } from "../catalog/check-context.ts";
+import { lockAndSync, mayPublish, planSave } from "../catalog/publish.ts";
+import { refusalText } from "../catalog/refusal-text.ts";
+import { refreshOthers } from "../drafts/refresh.ts";
+import { createThreads } from "../drafts/threads.ts";
 import { Fault } from "../fault.ts";
 import { checkRecipe } from "../recipe/checks/index.ts";
-import { same } from "../recipe/json.ts";
 import { endApprovals } from "../store/approvals.ts";
-import { addVersion, findRecipe } from "../store/recipes.ts";
-import { freezeCatalog, mayPublish, objection } from "../threads/publish.ts";
-import { refreshOthers } from "../threads/refresh.ts";
-import { createThreads } from "../threads/threads.ts";
-import { checkContext } from "../threads/workshop.ts";
+import type { Refusal } from "../store/records.ts";
 import { readRecipeFile } from "./recipe-file.ts";
 import { findingLines, say, withServices } from "./terminal.ts";
 
 const refusal = (why: string) => new Fault("SAVE_REFUSED", `Nothing was saved. ${why}`);
 
-export const save = (file: string, { replace, by = "cli" }: { replace?: boolean; by?: string }): Promise<void> =>
+const refusalFor = (reason: Refusal): Fault =>
+  reason.why === "name-taken"
+    ? refusal(
+        `\`${reason.name}\` is already in the catalog. Rename it, or add --replace to make version ${reason.version + 1}.`,
+      )
+    : new Fault("SAVE_REFUSED", refusalText(reason));
+
+export const save = (
+  file: string,
+  { replace = false, by = "cli" }: { replace?: boolean; by?: string },
+): Promise<void> =>
   withServices(async (services) => {
-    if (!mayPublish(services, by)) {
+    if (!mayPublish(services.approvers, by)) {
       throw refusal(
         `This team's recipes need an approver. If you are one, add --by with your Slack id (${services.approvers.join(", ")}).`,
       );
@@ -27,17 +37,12 @@ export const save = (file: string, { replace, by = "cli" }: { replace?: boolean;
     const { name } = recipe;
     const store = await services.store();
     const { version, isNew } = await store.write(async (tx) => {
-      await freezeCatalog(tx, services);
-      const why = await objection(tx, services, recipe);
-      if (why) throw refusal(why);
-      const current = await findRecipe(tx, name);
-      if (current && same(current.recipe, recipe)) return { version: current.version, isNew: false };
-      if (current && !replace)
-        throw refusal(
-          `\`${name}\` is already in the catalog. Rename it, or add --replace to make version ${current.version + 1}.`,
-        );
+      await lockAndSync(tx, services.catalog);
+      const plan = await planSave(tx, services, recipe, { replace });
+      if ("why" in plan && plan.why === "same") return { version: plan.version, isNew: false };
+      if ("why" in plan) throw refusalFor(plan);
       await endApprovals(tx, { name }, { reason: "outdated", by });
-      return { version: await addVersion(tx, { recipe, by, editors: [] }), isNew: true };
+      return { version: await plan.carryOut({ by }), isNew: true };
     });
     if (!isNew) return say(`${name} is unchanged, at version ${version}.`);
 

@@ -1,8 +1,8 @@
 import { readLocalSettings } from "../config.ts";
 import { Fault } from "../fault.ts";
 import { SCHEMA_VERSION } from "../store/migrations.ts";
+import { lockForServer, openStore, withEngine } from "../store/open.ts";
 import { isPresent, nameOf } from "../store/settings.ts";
-import { lockForServer, openStore, withEngine } from "../store/store.ts";
 import { say } from "./terminal.ts";
 
 export async function upgrade(): Promise<void> {

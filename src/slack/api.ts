@@ -10,7 +10,7 @@ import {
 import type { Logger } from "pino";
 import { causeOf, Fault, messageOf } from "../fault.ts";
 import type { Network } from "../network.ts";
-import { Unavailable } from "../threads/patience.ts";
+import { Unavailable } from "../work/retry.ts";
 
 export interface SlackSettings {
   botToken: string;

@@ -1,25 +1,27 @@
 // The part of `recipebot doctor` that asks Slack.
+
 import { readFileSync } from "node:fs";
 import { pino } from "pino";
 import { parse } from "yaml";
 import * as z from "zod";
 import { messageOf } from "../fault.ts";
 import { bundled } from "../package.ts";
-import { patiently, Unavailable } from "../threads/patience.ts";
-import type { Workshop } from "../threads/workshop.ts";
+import type { Pattern } from "../recipe/patterns.ts";
+import type { Team } from "../recipe/team.ts";
+import { retryThroughOutage, Unavailable } from "../work/retry.ts";
 import { call, createClient, identify, type SlackSettings } from "./api.ts";
 import type { Commands } from "./intents.ts";
 import { createPeople } from "./people.ts";
+import { tokenRefused } from "./requests/socket.ts";
 import { sampleViews } from "./samples.ts";
-import { tokenRefused } from "./socket.ts";
 
 const manifestSchema = z.object({ oauth_config: z.object({ scopes: z.object({ bot: z.array(z.string()) }) }) });
 const detailsSchema = z.object({ data: z.object({ errors: z.array(z.unknown()) }) });
 
 export function slackChecks(
   slack: SlackSettings,
-  { approvers, commands }: { approvers: string[]; commands: Commands },
-  workshop: () => Promise<Workshop>,
+  { team, approvers, commands }: { team: Team; approvers: string[]; commands: Commands },
+  patterns: () => Promise<Pattern[]>,
 ): [string, () => Promise<string>][] {
   const client = createClient(slack, pino({ level: "silent" }), 10_000);
 
@@ -54,7 +56,7 @@ export function slackChecks(
   }
 
   async function views(): Promise<string> {
-    const samples = await sampleViews(await workshop(), commands);
+    const samples = await sampleViews(team, await patterns(), commands);
     const rejected: string[] = [];
     for (const [name, sample] of samples) {
       const payload = "type" in sample ? { view: sample } : { blocks: sample.blocks };
@@ -63,7 +65,7 @@ export function slackChecks(
         if (!(error instanceof Unavailable && error.retryAfterMs > 0)) throw error;
       };
       try {
-        await patiently(validate, AbortSignal.timeout(120_000), waitOnlyForRates);
+        await retryThroughOutage(validate, AbortSignal.timeout(120_000), waitOnlyForRates);
       } catch (error) {
         if (error instanceof Unavailable)
           throw new Error(`blocks.validate did not answer (${error.message}). Fix the connection to Slack first.`);

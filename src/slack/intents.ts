@@ -4,8 +4,15 @@ const thread = z.string();
 const name = z.string();
 const page = z.int().nonnegative().optional();
 
-/** What a button or menu item asks for. It names things and carries no content, so the store stays the only truth. */
-const intentSchema = z.discriminatedUnion("do", [
+const catalogIntent = z.discriminatedUnion("do", [
+  z.object({ do: z.enum(["list", "problems", "archived"]), page }),
+  z.object({ do: z.literal("search"), words: z.string(), page }),
+  z.object({ do: z.literal("show"), name, file: z.string().optional(), page }),
+  z.object({ do: z.enum(["files", "history"]), name, page }),
+  z.object({ do: z.enum(["version", "version-changes"]), name, version: z.int(), page }),
+]);
+
+const draftIntent = z.discriminatedUnion("do", [
   z.object({ do: z.literal("save"), thread, revision: z.int(), confirmed: z.boolean().optional() }),
   z.object({
     do: z.enum(["undo", "restore", "redo", "take-theirs", "download", "discard"]),
@@ -19,11 +26,6 @@ const intentSchema = z.discriminatedUnion("do", [
   z.object({ do: z.literal("patterns"), thread: thread.optional() }),
   z.object({ do: z.literal("pattern"), id: z.string(), thread: thread.optional() }),
   z.object({ do: z.literal("describe") }),
-  z.object({ do: z.enum(["list", "problems", "archived"]), page }),
-  z.object({ do: z.literal("search"), words: z.string(), page }),
-  z.object({ do: z.literal("show"), name, file: z.string().optional(), page }),
-  z.object({ do: z.enum(["files", "history"]), name, page }),
-  z.object({ do: z.enum(["version", "version-changes"]), name, version: z.int(), page }),
   z.object({ do: z.enum(["edit", "download-saved"]), name }),
   z.object({
     do: z.literal("change"),
@@ -34,7 +36,14 @@ const intentSchema = z.discriminatedUnion("do", [
   }),
 ]);
 
+const intentSchema = z.discriminatedUnion("do", [catalogIntent, draftIntent]);
+
+/** What a button or menu item asks for. It names things and carries no content, so the store stays the only truth. */
 export type Intent = z.infer<typeof intentSchema>;
+export type CatalogIntent = z.infer<typeof catalogIntent>;
+export type DraftIntent = z.infer<typeof draftIntent>;
+
+export const isCatalogIntent = (intent: Intent): intent is CatalogIntent => catalogIntent.safeParse(intent).success;
 
 /** The intents that can have one of these verbs. */
 export type IntentOf<Verb extends Intent["do"], Each = Intent> = Each extends { do: infer Own }

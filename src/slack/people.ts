@@ -24,16 +24,16 @@ const NAME_WAIT_MS = 700;
 const MOST_NAMES = 30;
 const MENTION = /<@([UW][A-Z0-9]+)(?:\|[^<>"]*)?>/g;
 
-function isMember(user: NonNullable<UsersInfoResponse["user"]>, us: Identity): boolean {
+function isMember(user: NonNullable<UsersInfoResponse["user"]>, bot: Identity): boolean {
   const ours =
-    user.team_id === us.teamId || (us.enterpriseId && user.enterprise_user?.enterprise_id === us.enterpriseId);
+    user.team_id === bot.teamId || (bot.enterpriseId && user.enterprise_user?.enterprise_id === bot.enterpriseId);
   return (
     Boolean(ours) &&
     !(user.is_restricted || user.is_ultra_restricted || user.is_stranger || user.deleted || user.is_bot)
   );
 }
 
-export function createPeople(client: WebClient, us: Identity): People {
+export function createPeople(client: WebClient, bot: Identity): People {
   const profiles = new LRUCache<string, Profile>({
     max: 10_000,
     ttl: ACCESS_MS,
@@ -48,7 +48,7 @@ export function createPeople(client: WebClient, us: Identity): People {
       const person = { id, timezone: user.tz && isTimezone(user.tz) ? user.tz : undefined };
       return {
         name: user.profile?.display_name || user.real_name || user.name,
-        member: isMember(user, us) ? person : undefined,
+        member: isMember(user, bot) ? person : undefined,
       };
     },
   });

@@ -1,41 +1,39 @@
 // One of every view, filled with made-up data, for `recipebot doctor` to show to Slack.
+
 import type { View } from "@slack/types";
 import { diffRecipes } from "../recipe/diff.ts";
+import type { Pattern } from "../recipe/patterns.ts";
 import { instantiatePattern } from "../recipe/patterns.ts";
 import { renderPlaybook } from "../recipe/playbook.ts";
 import { recipeSchema } from "../recipe/schema.ts";
+import type { Team } from "../recipe/team.ts";
 import type { Revision, Thread, Turn } from "../store/records.ts";
 import { timestamp } from "../store/tables.ts";
-import type { Workshop } from "../threads/workshop.ts";
-import { askFields } from "./forms/ask-form.ts";
-import { formView } from "./forms/fields.ts";
-import { handFields } from "./forms/hand-form.ts";
-import { patternFields } from "./forms/pattern-form.ts";
+import type { Message } from "./blocks/blocks.ts";
+import { formView } from "./blocks/form.ts";
+import { modal } from "./blocks/modal.ts";
+import { documentScreen, pageOf } from "./blocks/paging.ts";
+import { archivedScreen, historyScreen } from "./catalog/history-views.ts";
+import { recipeHelp } from "./catalog/listeners.ts";
+import { filesScreen, listScreen, problemsScreen, searchScreen, unknownScreen } from "./catalog/views.ts";
+import { askFields } from "./drafts/forms/ask-form.ts";
+import { handFields } from "./drafts/forms/hand-form.ts";
+import { patternFields } from "./drafts/forms/pattern-form.ts";
+import { approvalRequest } from "./drafts/views/approval.ts";
+import { beforeDraft, card } from "./drafts/views/card.ts";
+import { draftHelp, patternsScreen } from "./drafts/views/help.ts";
+import { plainReply, revisedReply, savedReply } from "./drafts/views/replies.ts";
+import { revisionsScreen } from "./drafts/views/revisions.ts";
+import { homeView } from "./home/view.ts";
 import type { Commands } from "./intents.ts";
 import { toPages } from "./markdown/pages.ts";
-import { approvalRequest } from "./views/approval.ts";
-import type { Message } from "./views/blocks.ts";
-import { beforeDraft, card } from "./views/card.ts";
-import {
-  documentScreen,
-  filesScreen,
-  listScreen,
-  problemsScreen,
-  searchScreen,
-  unknownScreen,
-} from "./views/catalog.ts";
-import { draftHelp, patternsScreen, recipeHelp } from "./views/help.ts";
-import { archivedScreen, historyScreen, revisionsScreen } from "./views/history.ts";
-import { homeView } from "./views/home.ts";
-import { modal } from "./views/modal.ts";
-import { pageOf } from "./views/paging.ts";
-import { plainReply, revisedReply, savedReply } from "./views/replies.ts";
 
 const MARKDOWN =
   "# Heading\n\n**Bold**, `code`, [a link](https://example.com).\n\n1. One\n   - Two\n\n> Quote\n\n```sh\nls\n```\n\n| A | B |\n|---|--:|\n| 1 | 2 |\n";
 
 export async function sampleViews(
-  { patterns, team }: Workshop,
+  team: Team,
+  patterns: Pattern[],
   commands: Commands,
 ): Promise<[string, Message | View][]> {
   const made = patterns.map((pattern) => instantiatePattern(pattern, pattern.example)).find((result) => result.ok);
@@ -73,7 +71,7 @@ export async function sampleViews(
   };
   const failed = { kind: "failed", code: "MODEL_OVERLOADED", text: "A failure." } as const;
   const diff = diffRecipes(recipe, edited);
-  const around = { team, now: new Date(), refusals: [], similar: recipe };
+  const facts = { team, now: new Date(), refusals: [], similar: recipe };
   const stored = { recipe: edited, version: 2, archived: false, seq: 1, by, editors: [by], at };
   const problems = [{ folder: "sample", line: 2, message: "A problem." }];
   const spent = { usd: 1, capUsd: 5 };
@@ -94,9 +92,9 @@ export async function sampleViews(
     ["playbook in a modal", modal("Playbook", (await page(MARKDOWN + renderPlaybook(recipe, team))).blocks)],
     ["working", beforeDraft(thread, turn, { stage: "writing" })],
     ["no draft", beforeDraft(thread, turn, failed)],
-    ["card", card(thread, head, around)],
-    ["saved card", card({ ...thread, status: "saved", saved: { name, version: 1, revision: 2 } }, head, around)],
-    ["discarded card", card({ ...thread, status: "discarded" }, head, around)],
+    ["card", card(thread, head, facts)],
+    ["saved card", card({ ...thread, status: "saved", saved: { name, version: 1, revision: 2 } }, head, facts)],
+    ["discarded card", card({ ...thread, status: "discarded" }, head, facts)],
     ["revision", revisedReply(thread, turn, { kind: "revised", revision: 2, diff }, head, first)],
     ["failure", plainReply(thread, turn, failed)],
     ["saved", savedReply(thread, { name, version: 1, revision: head, by, refusals: [] }, commands)],

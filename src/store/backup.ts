@@ -93,7 +93,7 @@ export function restore(engine: Engine, lines: AsyncGenerator<string>): Promise<
       if (line.sha256 !== undefined && line.sha256 !== hash.digest("hex"))
         throw invalid("The backup does not match its checksum: it was changed after it was written");
       for await (const more of lines) if (more.trim()) throw invalid("The file goes on after the backup's last line");
-      await windClock(tx);
+      await restoreCatalogCounter(tx);
       await migrate(tx, version);
       return total;
     }
@@ -134,7 +134,7 @@ async function prepareTables(engine: Engine, tx: Db, version: number): Promise<v
   await migrate(tx, 0, version);
 }
 
-async function windClock(tx: Db): Promise<void> {
+async function restoreCatalogCounter(tx: Db): Promise<void> {
   const last = await tx.selectFrom("recipes").select("seq").orderBy("seq", "desc").limit(1).executeTakeFirst();
   await tx
     .updateTable("recipebot")

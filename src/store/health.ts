@@ -1,8 +1,9 @@
 import { sql } from "kysely";
 import { waitAtMost } from "../deadline.ts";
 import { readVersion, SCHEMA_VERSION, tablesOf } from "./migrations.ts";
+import { withEngine } from "./open.ts";
 import { isPresent, nameOf, type StoreSettings, unusable } from "./settings.ts";
-import { type Engine, withEngine } from "./store.ts";
+import type { Engine } from "./store.ts";
 import { fromJson } from "./tables.ts";
 
 const PROBE_MS = 3000;

@@ -53,9 +53,9 @@ export const listArchived = (db: Db, limit: number): Promise<StoredRecipe[]> =>
 
 /** The feed that keeps a catalog up to date. It is asked on every look-up, so its usual query is compiled once. */
 export function recipeChanges(db: Db) {
-  const clock = db.selectFrom("recipebot").select("value").where("name", "=", "catalog").compile();
+  const counter = db.selectFrom("recipebot").select("value").where("name", "=", "catalog").compile();
   return async (cursor: number): Promise<{ changed: StoredRecipe[]; cursor: number }> => {
-    const { rows } = await db.executeQuery(clock);
+    const { rows } = await db.executeQuery(counter);
     if (rows[0]?.value === cursor) return { changed: [], cursor };
     const changed = await read(newest(db).where("seq", ">", cursor).orderBy("seq"));
     return { changed, cursor: changed.at(-1)?.seq ?? cursor };
@@ -96,7 +96,7 @@ export async function firstOtherVersion(db: Db, name: string, version: number, t
   return row?.version;
 }
 
-async function moveClock(tx: Db, by: number): Promise<number> {
+async function advanceCatalogCounter(tx: Db, by: number): Promise<number> {
   const { value } = await tx
     .updateTable("recipebot")
     .set((row) => ({ value: row("value", "+", by) }))
@@ -107,13 +107,13 @@ async function moveClock(tx: Db, by: number): Promise<number> {
 }
 
 /** Keeps every other change to the catalog waiting until `tx` ends. */
-export const lockCatalog = (tx: Db): Promise<unknown> => moveClock(tx, 0);
+export const lockCatalog = (tx: Db): Promise<unknown> => advanceCatalogCounter(tx, 0);
 
 /** Stores the recipe's next version and returns its number. */
 export async function addVersion(tx: Db, saved: Omit<StoredVersion, "version" | "at">): Promise<number> {
   const { name } = saved.recipe;
   const stamp = { person: saved.by, at: timestamp() };
-  const seq = await moveClock(tx, 1);
+  const seq = await advanceCatalogCounter(tx, 1);
   const { version } = await tx
     .insertInto("recipes")
     .values({ name, version: 1, archived: 0, seq, ...stamp })
@@ -154,7 +154,7 @@ export async function setArchived(
   const change = { archived: Number(to.archived), person: by, at: timestamp() };
   await tx
     .updateTable("recipes")
-    .set({ ...change, seq: await moveClock(tx, 1) })
+    .set({ ...change, seq: await advanceCatalogCounter(tx, 1) })
     .where("name", "=", name)
     .execute();
   await tx

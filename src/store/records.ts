@@ -9,7 +9,7 @@ export interface Person {
 }
 
 /** Where someone was when they asked, so that a private answer can reach them there. */
-export interface Whereabouts {
+export interface ReplyAddress {
   channel?: string;
   thread?: string;
   responseUrl?: string;
@@ -83,11 +83,29 @@ export type Request =
   | { kind: "decide"; turn: number; accept: boolean }
   | Publication;
 
+/** Why the catalog does not take a change. */
+export type Refusal = { action: "save" | CatalogChange["action"]; name: string } & (
+  | { why: "archived" | "is-folder" | "changed-since" }
+  | { why: "errors" | "breaks-callers" | "has-callers"; details: string[] }
+  // `version` is the newest one.
+  | { why: "name-taken" | "behind" | "same"; version: number }
+);
+
+/** Why a thread does not take a request. */
+export type DraftRefusal =
+  | { why: "no-draft" | "nothing-earlier" | "nothing-newer" | "not-an-editor" | "discarded" | "already-waiting" }
+  | { why: "no-revision" | "moved-on"; revision: number }
+  | { why: "old-revision"; revision: number; head: number }
+  | { why: "closed"; status: Thread["status"] }
+  | ({ why: "already-saved"; revision: number } & Version);
+
 export type Outcome =
   // `dropped` holds the model's notes that may no longer be true.
   | { kind: "revised"; revision: number; diff?: Diff; dropped?: string[] }
   | { kind: "unchanged" | "refused" | "chatter"; text: string }
   | { kind: "failed"; code: string; text: string }
+  | { kind: "blocked"; reason: Refusal | DraftRefusal }
+  // Formats 1 and 2 hold the words. `redo` is the revision whose edits can be redone on a newer version.
   | { kind: "blocked"; text: string; redo?: number }
   | { kind: "discarded" | "reopened" }
   | { kind: "download" }
@@ -109,7 +127,7 @@ export interface Turn {
   threadId: string;
   number: number;
   by: Person;
-  from: Whereabouts;
+  from: ReplyAddress;
   request: Request;
   outcome?: Outcome;
   /** How many workers have started on it since it last moved on. */

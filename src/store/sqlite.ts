@@ -11,7 +11,6 @@ import {
   type TransactionSettings,
 } from "kysely";
 import { LRUCache } from "lru-cache";
-import { groupCommits } from "./group-commit.ts";
 import { readVersion } from "./migrations.ts";
 import { isDamage } from "./outage.ts";
 import { loadBinding, openForReading, openForWriting, refuseUnwritable, writeRefusal } from "./sqlite-file.ts";
@@ -116,7 +115,7 @@ function openWritable(file: string): Engine {
   }
   const db = new Kysely<Tables>({ dialect, log: (event) => noteDamage(event.level === "error" && event.error) });
   const reader = reading(db);
-  const write = groupCommits(db, database);
+  const write: Engine["write"] = (work) => db.transaction().execute(work);
   // This changes the file, so it is left to those who make or serve the store.
   const share = () => void database.pragma("journal_mode = WAL");
   return {
@@ -128,7 +127,7 @@ function openWritable(file: string): Engine {
     },
     rebuild(work) {
       share();
-      return write(work, { alone: true });
+      return write(work);
     },
     async checkWritable() {
       refuseUnwritable(`${file}.lock`);

@@ -1,4 +1,3 @@
-import { Fault } from "../fault.ts";
 import type { Revision, Thread, ThreadState } from "./records.ts";
 import { type Db, fromJson, type Tables, timestamp } from "./tables.ts";
 
@@ -20,10 +19,14 @@ export async function insertThread(tx: Db, thread: Thread): Promise<void> {
     .execute();
 }
 
-export async function updateThread(tx: Db, thread: Thread): Promise<void> {
-  const { id, ...row } = toRow(thread);
+/** The caller holds the thread's claim, so nobody changes it between the read and the write. */
+export async function updateThread(tx: Db, id: string, changes: Partial<Thread>): Promise<void> {
+  const { id: _, ...row } = toRow({ ...(await readThread(tx, id)), ...changes });
   await tx.updateTable("threads").set(row).where("id", "=", id).execute();
 }
+
+export const readThread = async (db: Db, id: string): Promise<Thread> =>
+  toThread(await db.selectFrom("threads").selectAll().where("id", "=", id).executeTakeFirstOrThrow());
 
 export async function findThread(db: Db, id: string): Promise<Thread | undefined> {
   const row = await db.selectFrom("threads").selectAll().where("id", "=", id).executeTakeFirst();
@@ -38,27 +41,6 @@ export async function findThreadAt(db: Db, channel: string, root: string): Promi
     .where("root", "=", root)
     .executeTakeFirst();
   return row && toThread(row);
-}
-
-/** Makes `claim` the only token that may write to the thread. */
-export async function claimThread(tx: Db, id: string, claim: string): Promise<void> {
-  await tx.updateTable("threads").set({ claim }).where("id", "=", id).execute();
-}
-
-export const claimOf = async (db: Db, id: string): Promise<string | null | undefined> =>
-  (await db.selectFrom("threads").select("claim").where("id", "=", id).executeTakeFirst())?.claim;
-
-/** Locks the thread until `tx` ends and reads it, unless another worker has taken it over. */
-export async function holdThread(tx: Db, id: string, claim: string): Promise<Thread> {
-  const row = await tx
-    .updateTable("threads")
-    .set({ claim })
-    .where("id", "=", id)
-    .where("claim", "=", claim)
-    .returningAll()
-    .executeTakeFirst();
-  if (!row) throw new Fault("CLAIM_LOST", "Another worker has taken this thread over.");
-  return toThread(row);
 }
 
 export async function addMember(tx: Db, thread_id: string, person: string): Promise<void> {

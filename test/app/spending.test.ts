@@ -2,10 +2,10 @@ import { setImmediate } from "node:timers/promises";
 import fc from "fast-check";
 import { describe, expect, it, onTestFinished, vi } from "vitest";
 import { channels } from "../../dev/loopback/slack.ts";
+import { ledgerBudget, spendingToday } from "../../src/drafts/spending.ts";
 import { canRetry } from "../../src/model/faults.ts";
 import { reserve } from "../../src/store/ledger.ts";
-import { openStore } from "../../src/store/store.ts";
-import { ledgerBudget, spendingToday } from "../../src/threads/spending.ts";
+import { openStore } from "../../src/store/open.ts";
 import { freshDatabase } from "../support/postgres.ts";
 import { drafted, gate, openWorkspace, scratch } from "../support/workspace.ts";
 

@@ -8,7 +8,7 @@ import { describe, expect, it, onTestFinished } from "vitest";
 import { channels } from "../../dev/loopback/slack.ts";
 import { startServer } from "../../dev/server.ts";
 import { backUp, restore } from "../../src/store/backup.ts";
-import { openStore, withEngine } from "../../src/store/store.ts";
+import { openStore, withEngine } from "../../src/store/open.ts";
 import { openTerminal } from "../support/cli.ts";
 import { freshDatabase } from "../support/postgres.ts";
 import { drafted, edited, gate, openWorkspace, set } from "../support/workspace.ts";

@@ -1,24 +1,26 @@
 // The product's own parts, aimed at one channel of a real workspace, and the undoing of what they post there.
+
 import { createHmac, randomUUID } from "node:crypto";
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { startApp } from "../../src/app.ts";
 import { loadEnvFile, readSettings } from "../../src/config.ts";
+import { createThreads } from "../../src/drafts/threads.ts";
 import { createLog } from "../../src/log.ts";
 import { openServices } from "../../src/services.ts";
-import { call, createClient, identify, refusalOf } from "../../src/slack/api.ts";
-import { createPeople } from "../../src/slack/people.ts";
-import { openStore } from "../../src/store/store.ts";
-import { jobsOf } from "../../src/threads/job.ts";
-import { patiently } from "../../src/threads/patience.ts";
-import { createThreads } from "../../src/threads/threads.ts";
+import { call, refusalOf } from "../../src/slack/api.ts";
+import { sampleViews } from "../../src/slack/samples.ts";
+import { openSlack } from "../../src/slack/slack.ts";
+import { openStore } from "../../src/store/open.ts";
+import { takeClaim } from "../../src/work/claim.ts";
+import { retryThroughOutage } from "../../src/work/retry.ts";
 
 /** No other setting is taken over, so that the suite meets neither a real database nor a server's sockets. */
 const TAKEN = /^(SLACK_(BOT_TOKEN|API_URL)|ANTHROPIC_(API_KEY|WORKSPACE_ID|BASE_URL))$/;
 
-const persist = (work) => patiently(work, AbortSignal.timeout(60_000), () => {});
-export const ask = (request) => persist(() => call(request()));
+const retry = (work) => retryThroughOutage(work, AbortSignal.timeout(60_000), () => {});
+export const ask = (request) => retry(() => call(request()));
 
 /** Deleting a message may take its file with it. */
 const unlessGone = (error) => /^file_(deleted|not_found)$/.test(refusalOf(error) ?? "") || Promise.reject(error);
@@ -47,8 +49,8 @@ export async function openSession({ channel, person, env }, atEnd) {
   const settingsFor = (name) => readSettings({ ...env, ...own, RECIPEBOT_DATA_DIR: join(dir, name) });
   const settings = settingsFor("parts");
   const log = createLog("warn");
-  const client = createClient(settings.slack, log, 10_000);
-  const us = await identify(client);
+  const slack = await openSlack(settings.slack, log);
+  const { client, bot } = slack;
   const { channel: found } = await ask(() => client.conversations.info({ channel }));
   if (!found.is_member || found.is_ext_shared)
     throw new Error(`Invite Recipebot to ${channel}, which must not be shared with another organisation.`);
@@ -60,7 +62,7 @@ export async function openSession({ channel, person, env }, atEnd) {
   async function deletePosts({ db }) {
     const threads = await db.selectFrom("posts").selectAll().where("key", "like", "root:%").execute();
     for (const { channel, ts } of threads.filter((root) => root.ts)) {
-      for (const message of (await read(channel, ts)).filter(({ user }) => user === us.userId).reverse()) {
+      for (const message of (await read(channel, ts)).filter(({ user }) => user === bot.userId).reverse()) {
         await ask(() => client.chat.delete({ channel, ts: message.ts }));
         for (const { id } of message.files ?? []) await ask(() => client.files.delete({ file: id })).catch(unlessGone);
       }
@@ -71,14 +73,12 @@ export async function openSession({ channel, person, env }, atEnd) {
   atEnd(services.close);
   const store = await services.store();
   atEnd(() => deletePosts(store));
-  const workshop = await services.workshop();
-  const people = createPeople(client, us);
-  const desk = { ...workshop, db: store.db, commands: settings.commands, us, client, quickClient: client, people, log };
+  const views = Object.fromEntries(await sampleViews(services.team, await services.patterns(), settings.commands));
 
   // Delivery works for a turn, so there is one that no worker takes.
   const turn = { key: "live", by: { id: person }, from: {}, request: { kind: "discard" } };
   const threadId = await new Promise((wake, reject) => createThreads(store, { wake }).start(turn).catch(reject));
-  const { value: job } = await jobsOf(store, threadId, persist).next();
+  const claim = await takeClaim(store, { table: "threads", id: threadId }, retry);
 
   /** Starts the server, and sends it `/draft` as Slack would. Resolves to the server's store. */
   async function draft(text) {
@@ -87,7 +87,7 @@ export async function openSession({ channel, person, env }, atEnd) {
     atEnd(() => deletePosts(its).finally(its.close));
     const app = await startApp(served, log);
     atEnd(() => app.stop(0));
-    const from = { team_id: us.teamId, channel_id: channel, user_id: person, trigger_id: randomUUID() };
+    const from = { team_id: bot.teamId, channel_id: channel, user_id: person, trigger_id: randomUUID() };
     const body = String(new URLSearchParams({ command: "/draft", text, ...from }));
     const now = String(Math.floor(Date.now() / 1000));
     const headers = {
@@ -101,5 +101,5 @@ export async function openSession({ channel, person, env }, atEnd) {
     return its;
   }
 
-  return { desk, job, read, draft };
+  return { slack, services, views, claim, read, draft };
 }

@@ -1,9 +1,8 @@
 import { beforeAll, expect, it, vi } from "vitest";
-import { sendDownload } from "../../src/slack/delivery/download.ts";
-import { postKey, postOnce, update } from "../../src/slack/delivery/post.ts";
-import { dmOf, tell } from "../../src/slack/delivery/tell.ts";
-import { sampleViews } from "../../src/slack/samples.ts";
-import { notice } from "../../src/slack/views/blocks.ts";
+import { notice } from "../../src/slack/blocks/blocks.ts";
+import { sendDownload } from "../../src/slack/drafts/delivery/download.ts";
+import { postKey, postOnce, update } from "../../src/slack/send/post.ts";
+import { dmOf, tell } from "../../src/slack/send/tell.ts";
 import { findPost } from "../../src/store/posts.ts";
 import { unfinishedThreads } from "../../src/store/turns.ts";
 import { ciDigest } from "../support/recipes.ts";
@@ -23,7 +22,7 @@ beforeAll(() => async () => {
 
 beforeAll(async () => {
   live = await openSession(target, (step) => undo.push(step));
-  views = Object.fromEntries(await sampleViews(live.desk, live.desk.commands));
+  views = live.views;
 });
 
 /** A fallback has other blocks, so equal types mean that Slack took the view itself. */
@@ -31,16 +30,17 @@ const types = ({ blocks = [] }) => blocks.map(({ type }) => type);
 
 /** Posts a message that is deleted at the end, with its thread. */
 async function start(view, where = channel) {
-  const { desk, job, read } = live;
+  const { slack, claim, read } = live;
   const name = `root:${crypto.randomUUID()}`;
-  await job.persist(() => postOnce(desk, job, name, { channel: where }, view));
-  const { ts } = await findPost(desk.db, postKey(name, where));
+  await claim.retry(() => postOnce(slack, claim, name, { channel: where }, view));
+  const { ts } = await findPost(claim.db, postKey(name, where));
   return {
     place: { channel: where, thread: ts },
     key: postKey(name, where),
     messages: () => read(where, ts),
-    change: (next) => job.persist(() => update(desk, where, ts, next)),
-    reply: (next) => job.persist(() => postOnce(desk, job, crypto.randomUUID(), { channel: where, thread: ts }, next)),
+    change: (next) => claim.retry(() => update(slack, where, ts, next)),
+    reply: (next) =>
+      claim.retry(() => postOnce(slack, claim, crypto.randomUUID(), { channel: where, thread: ts }, next)),
   };
 }
 
@@ -59,22 +59,22 @@ it("posts a table", async () => {
 });
 
 it("answers privately in a thread", async () => {
-  const { desk, job } = live;
+  const { slack, claim } = live;
   const thread = await start(views.card);
   await thread.reply(views.revision);
   const text = `Only you can see this: ${crypto.randomUUID()}`;
-  await job.persist(() => tell(desk, person, thread.place, notice(text)));
+  await claim.retry(() => tell(slack, person, thread.place, notice(text)));
   // No call reads a private message back. One that Slack had refused would be in the DM.
-  const dm = await dmOf(desk, person);
-  const { messages } = await ask(() => desk.client.conversations.history({ channel: dm, limit: 10 }));
+  const dm = await dmOf(slack, person);
+  const { messages } = await ask(() => slack.client.conversations.history({ channel: dm, limit: 10 }));
   const strays = messages.filter((message) => message.text === text);
-  for (const { ts } of strays) await ask(() => desk.client.chat.delete({ channel: dm, ts }));
+  for (const { ts } of strays) await ask(() => slack.client.chat.delete({ channel: dm, ts }));
   expect(strays).toEqual([]);
   expect((await thread.messages()).map(types)).toEqual([views.card, views.revision].map(types));
 });
 
 it("asks an approver in their DM, and takes the buttons away again", async () => {
-  const request = await start(views.approval, await dmOf(live.desk, person));
+  const request = await start(views.approval, await dmOf(live.slack, person));
   expect(types((await request.messages())[0])).toEqual(types(views.approval));
   const decided = { ...views.approval, blocks: views.approval.blocks.filter(({ type }) => type !== "actions") };
   await request.change(decided);
@@ -82,9 +82,11 @@ it("asks an approver in their DM, and takes the buttons away again", async () =>
 });
 
 it("uploads a recipe's files into a thread", async () => {
-  const { desk, job } = live;
+  const { slack, claim } = live;
   const thread = await start(views["saved card"]);
-  await job.persist(() => sendDownload(desk, job, "download", thread.place, { recipe: ciDigest, version: 1 }));
+  await claim.retry(() =>
+    sendDownload(slack, live.services, claim, "download", thread.place, { recipe: ciDigest, version: 1 }),
+  );
   expect((await thread.messages()).map(({ text }) => text).join("\n")).toContain("Unzip");
   // Slack shares a file a moment after it has taken it.
   const files = async () => (await thread.messages()).flatMap((message) => message.files ?? []);

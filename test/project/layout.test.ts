@@ -1,8 +1,8 @@
 import { readdirSync, readFileSync } from "node:fs";
-import { dirname, join, relative } from "node:path";
+import { dirname, join } from "node:path";
 import { expect, it } from "vitest";
 
-const CORE = ["recipe", "model", "drafter", "store", "catalog", "threads", "export"];
+const CORE = ["recipe", "model", "drafter", "store", "catalog", "work", "drafts", "export"];
 
 const LEAVES = ["deadline.ts", "fault.ts", "network.ts", "package.ts"];
 
@@ -13,23 +13,29 @@ const MAY_IMPORT = {
   drafter: ["recipe", "model"],
   store: ["recipe"],
   catalog: ["recipe", "store"],
-  threads: ["recipe", "model", "drafter", "store", "catalog"],
+  work: ["store"],
+  drafts: ["recipe", "model", "store", "work", "catalog", "drafter"],
   export: ["recipe"],
   slack: CORE,
   mcp: [...CORE, "services.ts"],
   cli: [...CORE, "mcp", "services.ts", "config.ts", "app.ts", "doctor.ts", "log.ts"],
 };
 
-function importsOf(folder) {
-  return readdirSync(join("src", folder), { recursive: true })
+const filesOf = (folder) =>
+  readdirSync(join("src", folder), { recursive: true })
     .filter((file) => file.endsWith(".ts"))
-    .flatMap((file) => {
-      const path = join("src", folder, file);
-      return Array.from(readFileSync(path, "utf8").matchAll(/(?:from |import\()"([^"]+)"/g), ([, target]) =>
-        target.startsWith(".") ? `./${relative("src", join(dirname(path), target)).split("/")[0]}` : target,
-      );
-    });
-}
+    .map((file) => join("src", folder, file));
+
+/** Packages by name, and our own files by their path from the project's root. */
+const targetsOf = (file) =>
+  Array.from(readFileSync(file, "utf8").matchAll(/(?:from |import\()"([^"]+)"/g), ([, target]) =>
+    target.startsWith(".") ? join(dirname(file), target) : target,
+  );
+
+const importsOf = (folder) =>
+  filesOf(folder)
+    .flatMap(targetsOf)
+    .map((target) => (target.startsWith("src/") ? `./${target.split("/")[1]}` : target));
 
 it("has a rule for every folder", () => {
   const folders = readdirSync("src", { withFileTypes: true }).filter((entry) => entry.isDirectory());
@@ -43,6 +49,15 @@ it.each(Object.entries(MAY_IMPORT))("lets %s import only %j", (folder, allowed) 
 
 it.each(CORE)("keeps Slack's libraries out of %s", (folder) => {
   expect(importsOf(folder).filter((target) => target.startsWith("@slack"))).toEqual([]);
+});
+
+it.each(["store", "work", "drafts"])("has no circle of imports in %s", (folder) => {
+  const reaches = (file, path = []) => {
+    if (path.includes(file)) return [[...path, file].join(" → ")];
+    const own = targetsOf(file).filter((target) => target.startsWith(join("src", folder)));
+    return own.flatMap((target) => reaches(target, [...path, file]));
+  };
+  expect(filesOf(folder).flatMap((file) => reaches(file))).toEqual([]);
 });
 
 it("keeps recipe/ off the disk and the network", () => {

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, it } from "vitest";
-import { fitsInAck } from "../../src/slack/acknowledge.ts";
+import { fitsInAck } from "../../src/slack/requests/acknowledge.ts";
 
 it("passes what fits in a Socket Mode frame, however its characters are encoded, and nothing else", () => {
   const sized = fc.tuple(fc.constantFrom("a", "字", "😀", '"', "\u0001"), fc.integer({ min: 20_000, max: 20_600 }));

@@ -4,7 +4,7 @@ import fc from "fast-check";
 import { describe, expect, it, onTestFinished } from "vitest";
 import { backUp, restore } from "../../src/store/backup.ts";
 import { SCHEMA_VERSION, tablesOf } from "../../src/store/migrations.ts";
-import { openAsFound, openStore } from "../../src/store/store.ts";
+import { openAsFound, openStore } from "../../src/store/open.ts";
 import { openTerminal } from "../support/cli.ts";
 import { contentsOf, OLD_BACKUP, olderStore, place, versionOf } from "./format-1.ts";
 

@@ -1,7 +1,7 @@
 import { copyFileSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { migrate } from "../../src/store/migrations.ts";
-import { withEngine } from "../../src/store/store.ts";
+import { withEngine } from "../../src/store/open.ts";
 import { freshDatabase } from "../support/postgres.ts";
 import { scratch } from "../support/workspace.ts";
 

@@ -4,7 +4,7 @@ import { startApp } from "../../src/app.ts";
 import { readLocalSettings, readSettings } from "../../src/config.ts";
 import { openServices } from "../../src/services.ts";
 import { SCHEMA_VERSION } from "../../src/store/migrations.ts";
-import { lockForServer, openStore } from "../../src/store/store.ts";
+import { lockForServer, openStore } from "../../src/store/open.ts";
 import { openTerminal } from "../support/cli.ts";
 import { ciDigest } from "../support/recipes.ts";
 import { drafted, openWorkspace } from "../support/workspace.ts";

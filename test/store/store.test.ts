@@ -5,11 +5,12 @@ import { describe, expect, it, onTestFinished } from "vitest";
 import { channels } from "../../dev/loopback/slack.ts";
 import { reserve, settle, spentUsd } from "../../src/store/ledger.ts";
 import { SCHEMA_VERSION, tablesOf } from "../../src/store/migrations.ts";
+import { openStore } from "../../src/store/open.ts";
 import { addVersion, recipeChanges } from "../../src/store/recipes.ts";
 import { openForReading } from "../../src/store/sqlite-file.ts";
-import { openStore } from "../../src/store/store.ts";
-import { claimThread, holdThread, insertThread } from "../../src/store/threads.ts";
+import { findThread, insertThread } from "../../src/store/threads.ts";
 import { appendTurn } from "../../src/store/turns.ts";
+import { takeClaim } from "../../src/work/claim.ts";
 import { openTerminal } from "../support/cli.ts";
 import { freshDatabase } from "../support/postgres.ts";
 import { ciDigest } from "../support/recipes.ts";
@@ -66,9 +67,10 @@ describe("the store", () => {
   it("takes no write from a worker whose thread was taken over", async () => {
     const { first } = await twoStores();
     await first.write((tx) => insertThread(tx, thread));
-    for (const claim of ["old", "new"]) await first.write((tx) => claimThread(tx, "t", claim));
-    await expect(first.write((tx) => holdThread(tx, "t", "old"))).rejects.toMatchObject({ code: "CLAIM_LOST" });
-    expect(await first.write((tx) => holdThread(tx, "t", "new"))).toMatchObject(thread);
+    const take = () => takeClaim(first, { table: "threads", id: "t" }, (work) => work());
+    const [old, current] = [await take(), await take()];
+    await expect(old.write((tx) => findThread(tx, "t"))).rejects.toMatchObject({ code: "CLAIM_LOST" });
+    expect(await current.write((tx) => findThread(tx, "t"))).toMatchObject(thread);
   });
 
   it("refuses a database from a newer release", async () => {
@@ -138,20 +140,17 @@ describe("what format 1 stored", () => {
   });
 });
 
-it.each([false, true])(
-  "reports a full SQLite file as such, and writes once there is room (alone: %s)",
-  async (alone) => {
-    const store = await openStore({ sqliteFile: join(scratch(), "recipebot.db") });
-    onTestFinished(store.close);
-    const room = (pages) => sql.raw(`pragma max_page_count = ${pages}`).execute(store.db);
-    const recipe = { ...ciDigest, description: "x".repeat(100_000) };
-    const save = () => store.write((tx) => addVersion(tx, { recipe, by: "U1" }), { alone });
-    await room(1);
-    await expect(save()).rejects.toMatchObject({ code: "SQLITE_FULL" });
-    await room(1000);
-    expect(await save()).toBe(1);
-  },
-);
+it("reports a full SQLite file as such, and writes once there is room", async () => {
+  const store = await openStore({ sqliteFile: join(scratch(), "recipebot.db") });
+  onTestFinished(store.close);
+  const room = (pages) => sql.raw(`pragma max_page_count = ${pages}`).execute(store.db);
+  const recipe = { ...ciDigest, description: "x".repeat(100_000) };
+  const save = () => store.write((tx) => addVersion(tx, { recipe, by: "U1" }));
+  await room(1);
+  await expect(save()).rejects.toMatchObject({ code: "SQLITE_FULL" });
+  await room(1000);
+  expect(await save()).toBe(1);
+});
 
 it("does not trust an unshared read of a SQLite file that was written meanwhile", async () => {
   const sqliteFile = join(scratch(), "a #1?.db");

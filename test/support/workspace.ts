@@ -1,4 +1,5 @@
 // A workspace with the real app in it, as the people in a test see it.
+
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -21,7 +22,7 @@ import { PROGRAM, startServer } from "../../dev/server.ts";
 import { startApp } from "../../src/app.ts";
 import { readSettings } from "../../src/config.ts";
 import { createLog } from "../../src/log.ts";
-import { openStore } from "../../src/store/store.ts";
+import { openStore } from "../../src/store/open.ts";
 import { unfinishedThreads } from "../../src/store/turns.ts";
 import { freshDatabase } from "./postgres.ts";
 import { ciDigest } from "./recipes.ts";

@@ -1,12 +1,14 @@
 // Peak memory of backup and restore, with a year of threads and with a tenth of that.
 // PostgreSQL is measured too when TEST_DATABASE_URL names a server.
+
 import { execFile } from "node:child_process";
 import { randomBytes } from "node:crypto";
 import { appendFileSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import pg from "pg";
-import { type Engine, openStore } from "../../../src/store/store.ts";
+import { openStore } from "../../../src/store/open.ts";
+import type { Engine } from "../../../src/store/store.ts";
 import { type Db, timestamp } from "../../../src/store/tables.ts";
 import { createDatabase, PROGRAM } from "../../server.ts";
 import { atMost, compared, number, type Row } from "../report.ts";

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { readSettings } from "../../../src/config.ts";
-import { openStore } from "../../../src/store/store.ts";
+import { openStore } from "../../../src/store/open.ts";
 import { unfinishedThreads } from "../../../src/store/turns.ts";
 import { channels } from "../../loopback/slack.ts";
 import { start } from "../app.ts";

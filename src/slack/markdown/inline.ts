@@ -1,76 +1,76 @@
 import type { RichTextLink, RichTextText } from "@slack/types";
 import { decodeHTMLStrict as decodeEntities } from "entities/decode";
 import type { MarkedToken, Tokens } from "marked";
+import { LIMITS } from "../limits.ts";
 import { known } from "./lexer.ts";
 
 /** Slack shows both kinds literally, so nothing in them can mention anyone. */
-export type Run = RichTextText | (RichTextLink & { text: string });
+export type Span = RichTextText | (RichTextLink & { text: string });
 type Style = NonNullable<RichTextText["style"]>;
 
-const MAX_URL = 2000;
 const STYLES = { strong: { bold: true }, em: { italic: true }, del: { strike: true } };
 
-export const textRun = (text: string, style: Style = {}): Run[] =>
+export const textSpan = (text: string, style: Style = {}): Span[] =>
   text ? [{ type: "text", text, ...(Object.keys(style).length > 0 && { style }) }] : [];
 
-export const plainOf = (runs: Run[]): string => runs.map((run) => run.text).join("");
+export const plainOf = (spans: Span[]): string => spans.map((span) => span.text).join("");
 
-export function runsOf(tokens: MarkedToken[], style: Style = {}): Run[] {
-  const runs: Run[] = [];
-  for (const run of tokens.flatMap((token) => runsOfToken(token, style))) {
-    const last = runs.at(-1);
+export function spansOf(tokens: MarkedToken[], style: Style = {}): Span[] {
+  const spans: Span[] = [];
+  for (const span of tokens.flatMap((token) => spansOfToken(token, style))) {
+    const last = spans.at(-1);
     const alike =
-      last?.type === "text" && run.type === "text" && JSON.stringify(last.style) === JSON.stringify(run.style);
-    if (alike) last.text += run.text;
-    else runs.push(run);
+      last?.type === "text" && span.type === "text" && JSON.stringify(last.style) === JSON.stringify(span.style);
+    if (alike) last.text += span.text;
+    else spans.push(span);
   }
-  return runs;
+  return spans;
 }
 
-function runsOfToken(token: MarkedToken, style: Style): Run[] {
+function spansOfToken(token: MarkedToken, style: Style): Span[] {
   switch (token.type) {
     case "strong":
     case "em":
     case "del":
       // One tilde means "about" or a home folder more often than it strikes out.
       if (token.type === "del" && !token.raw.startsWith("~~")) {
-        return [...textRun("~", style), ...runsOf(known(token.tokens), style), ...textRun("~", style)];
+        return [...textSpan("~", style), ...spansOf(known(token.tokens), style), ...textSpan("~", style)];
       }
-      return runsOf(known(token.tokens), { ...style, ...STYLES[token.type] });
+      return spansOf(known(token.tokens), { ...style, ...STYLES[token.type] });
     case "codespan":
-      return textRun(token.text, { ...style, code: true });
+      return textSpan(token.text, { ...style, code: true });
     case "link":
     case "image":
-      return linkRuns(token, style);
+      return linkSpans(token, style);
     case "br":
-      return textRun("\n", style);
+      return textSpan("\n", style);
     case "escape":
-      return textRun(token.text, style);
+      return textSpan(token.text, style);
     case "text":
-      return textRun(decodeEntities(token.raw), style);
+      return textSpan(decodeEntities(token.raw), style);
     default:
-      return textRun(/^<br\s*\/?>$/i.test(token.raw) ? "\n" : token.raw, style);
+      return textSpan(/^<br\s*\/?>$/i.test(token.raw) ? "\n" : token.raw, style);
   }
 }
 
-function linkRuns(token: Tokens.Link | Tokens.Image, style: Style): Run[] {
+function linkSpans(token: Tokens.Link | Tokens.Image, style: Style): Span[] {
   const bare = !/^!?\[/.test(token.raw);
   const target = bare ? token.href : decodeEntities(token.href);
-  const label = bare ? textRun(token.text, style) : runsOf(known(token.tokens), style);
-  const title = textRun(token.title ? ` “${decodeEntities(token.title)}”` : "", style);
+  const label = bare ? textSpan(token.text, style) : spansOf(known(token.tokens), style);
+  const title = textSpan(token.title ? ` “${decodeEntities(token.title)}”` : "", style);
   const url = urlOf(target);
   const text = plainOf(label);
-  const link = (run: Run): Run => (url && run.type === "text" ? { ...run, type: "link", url } : run);
+  const link = (span: Span): Span => (url && span.type === "text" ? { ...span, type: "link", url } : span);
   if (bare) return label.map(link);
-  if (url && text.trim() && !label.some((run) => run.type === "link") && !mayMislead(text, target)) {
+  if (url && text.trim() && !label.some((span) => span.type === "link") && !mayMislead(text, target)) {
     return [...label.map(link), ...title];
   }
   // The target is spelled out: it is relative, or the label could pass for another address.
-  const shown = url ? textRun(target, style).map(link) : textRun(target, { ...style, code: true });
+  const shown = url ? textSpan(target, style).map(link) : textSpan(target, { ...style, code: true });
   if (!text.trim()) return [...shown, ...title];
   if (!target || target.startsWith("#") || target.replace(/^\.\//, "") === text.replace(/^\.\//, ""))
     return [...label, ...title];
-  return [...label, ...textRun(" (", style), ...shown, ...textRun(")", style), ...title];
+  return [...label, ...textSpan(" (", style), ...shown, ...textSpan(")", style), ...title];
 }
 
 /** What Slack may open: web and mail addresses, without the `trusted.com@` that hides a host. */
@@ -78,7 +78,7 @@ function urlOf(target: string): string | undefined {
   if (!/^(?:https?:\/\/|mailto:.)/i.test(target) || !URL.canParse(target)) return undefined;
   const { href, username, password } = new URL(target);
   const url = href.replace(/[ |<>]/g, encodeURIComponent);
-  return username || password || url.length > MAX_URL ? undefined : url;
+  return username || password || url.length > LIMITS.url ? undefined : url;
 }
 
 function mayMislead(label: string, target: string): boolean {

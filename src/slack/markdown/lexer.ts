@@ -61,7 +61,7 @@ export class PlaybookLexer extends Lexer {
   }
 
   /** Call once all blocks are lexed: a link's definition may come after its use. */
-  spans(text: string): MarkedToken[] {
+  inlineOf(text: string): MarkedToken[] {
     this.state.inRawBlock = false;
     this.state.inLink = false;
     const marks = text.replace(/[^*_~`[<\\]+/g, "").length;

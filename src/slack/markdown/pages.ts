@@ -1,14 +1,15 @@
 import { setImmediate } from "node:timers/promises";
 import type { KnownBlock } from "@slack/types";
 import type { MarkedToken } from "marked";
+import { LIMITS } from "../limits.ts";
 import { blocksOf } from "./blocks.ts";
 import { PlaybookLexer } from "./lexer.ts";
 import { piecesOf } from "./pieces.ts";
 import { richBlocks, sizeOf } from "./rich-text.ts";
 
 // Both leave room in a message for a title and buttons.
-const MAX_BLOCKS = 42;
-const MAX_SIZE = 8500;
+const MAX_BLOCKS = LIMITS.messageBlocks - 8;
+const MAX_SIZE = LIMITS.messageText - 1500;
 const MAX_MOVED = 4;
 const SLICE_MS = 8;
 const SHORT_PARAGRAPH = 300;
@@ -41,7 +42,7 @@ export async function toPages(markdown: string): Promise<KnownBlock[][]> {
 export function codePages(text: string): KnownBlock[][] {
   const pager = new Pager();
   const code = text.toWellFormed().replace(/\r\n?/g, "\n").trimEnd();
-  for (const block of richBlocks([{ kind: "code", quoted: false, text: code }])) pager.add(block, false);
+  for (const block of richBlocks([{ kind: "code", inQuote: false, text: code }])) pager.add(block, false);
   return pager.finish();
 }
 

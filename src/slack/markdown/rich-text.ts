@@ -1,22 +1,22 @@
 import type { RichTextBlock, RichTextBlockElement, RichTextList, RichTextSection } from "@slack/types";
-import { type Run, textRun } from "./inline.ts";
+import { LIMITS } from "../limits.ts";
+import { type Span, textSpan } from "./inline.ts";
 import { chunksOf } from "./pieces.ts";
 
 /** A stretch of a document that Slack draws as one paragraph, list item or piece of code. */
-export type Part = { quoted: boolean } & (
-  | { kind: "text"; runs: Run[] }
-  | { kind: "item"; runs: Run[]; indent: number; number?: number }
+export type Part = { inQuote: boolean } & (
+  | { kind: "text"; spans: Span[] }
+  | { kind: "item"; spans: Span[]; indent: number; number?: number }
   | { kind: "code"; text: string }
 );
 
-const MAX_TEXT = 2900;
+const MAX_TEXT = LIMITS.section - 100;
 /** Blocks are kept this small so that pages fill evenly. */
 const BLOCK_SIZE = 3000;
 /** Code and tables read badly when cut, so one may take most of a page. */
 export const LARGE_BLOCK_SIZE = 8000;
 /** Counted for each piece of text, which keeps a page of many small pieces from growing without bound. */
 const OVERHEAD = 8;
-const MAX_INDENT = 8;
 
 /** How much of a message's room this takes. */
 export function sizeOf(node: unknown): number {
@@ -28,7 +28,7 @@ export function sizeOf(node: unknown): number {
   return size;
 }
 
-export const sectionOf = (elements: Run[]): RichTextSection => ({ type: "rich_text_section", elements });
+export const sectionOf = (elements: Span[]): RichTextSection => ({ type: "rich_text_section", elements });
 
 /** Parts that belong together, in as few blocks as their size allows. */
 export function* richBlocks(parts: Iterable<Part>): Generator<RichTextBlock> {
@@ -49,38 +49,38 @@ export function* richBlocks(parts: Iterable<Part>): Generator<RichTextBlock> {
 }
 
 /** Slack takes no text that is empty, and none over 3,000 characters. */
-export const fitted = (runs: Run[]): Run[] =>
-  runs.flatMap((run) => Array.from(chunksOf(run.text, MAX_TEXT), (text) => ({ ...run, text })));
+export const fitted = (spans: Span[]): Span[] =>
+  spans.flatMap((span) => Array.from(chunksOf(span.text, MAX_TEXT), (text) => ({ ...span, text })));
 
 function* elementsOf(part: Part): Generator<RichTextBlockElement> {
-  const border = part.quoted ? { border: 1 as const } : {};
+  const border = part.inQuote ? { border: 1 as const } : {};
   if (part.kind === "code") {
     for (const chunk of chunksOf(part.text, LARGE_BLOCK_SIZE - 5 * OVERHEAD)) {
-      yield { type: "rich_text_preformatted", elements: fitted(textRun(chunk)), ...border };
+      yield { type: "rich_text_preformatted", elements: fitted(textSpan(chunk)), ...border };
     }
     return;
   }
   let item = part.kind === "item" ? part : undefined;
-  for (const runs of groupsOf(item && part.runs.length === 0 ? textRun(" ") : part.runs)) {
+  for (const spans of groupsOf(item && part.spans.length === 0 ? textSpan(" ") : part.spans)) {
     if (item) {
-      const indent = Math.min(item.indent, MAX_INDENT);
+      const indent = Math.min(item.indent, LIMITS.listIndent);
       const order = item.number ? { style: "ordered" as const, offset: item.number - 1 } : { style: "bullet" as const };
-      yield { type: "rich_text_list", ...order, indent, elements: [sectionOf(runs)], ...border };
-    } else yield part.quoted ? { type: "rich_text_quote", elements: runs } : sectionOf(runs);
+      yield { type: "rich_text_list", ...order, indent, elements: [sectionOf(spans)], ...border };
+    } else yield part.inQuote ? { type: "rich_text_quote", elements: spans } : sectionOf(spans);
     item = undefined;
   }
 }
 
-function* groupsOf(runs: Run[]): Generator<Run[]> {
-  let group: Run[] = [];
+function* groupsOf(spans: Span[]): Generator<Span[]> {
+  let group: Span[] = [];
   let size = 0;
-  for (const run of fitted(runs)) {
-    if (size > 0 && size + sizeOf(run) > BLOCK_SIZE) {
+  for (const span of fitted(spans)) {
+    if (size > 0 && size + sizeOf(span) > BLOCK_SIZE) {
       yield group;
       [group, size] = [[], 0];
     }
-    group.push(run);
-    size += sizeOf(run);
+    group.push(span);
+    size += sizeOf(span);
   }
   if (size > 0) yield group;
 }
@@ -94,7 +94,7 @@ function append(elements: RichTextBlockElement[], element: RichTextBlockElement)
     (element.type === "rich_text_quote" || element.type === "rich_text_section")
   ) {
     // Slack runs neighbouring paragraphs together.
-    elements.push({ ...element, elements: [...textRun("\n"), ...element.elements] });
+    elements.push({ ...element, elements: [...textSpan("\n"), ...element.elements] });
   } else elements.push(element);
 }
 

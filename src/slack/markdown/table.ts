@@ -1,11 +1,10 @@
 import type { KnownBlock, TableBlock } from "@slack/types";
 import type { Tokens } from "marked";
-import { plainOf, type Run, runsOf, textRun } from "./inline.ts";
+import { LIMITS } from "../limits.ts";
+import { plainOf, type Span, spansOf, textSpan } from "./inline.ts";
 import type { PlaybookLexer } from "./lexer.ts";
 import { fitted, LARGE_BLOCK_SIZE, richBlocks, sectionOf, sizeOf } from "./rich-text.ts";
 
-const MAX_ROWS = 100;
-const MAX_COLUMNS = 20;
 const MAX_HEADER_SIZE = 2000;
 
 type Row = TableBlock["rows"][number];
@@ -15,12 +14,12 @@ const BLANK: Row[number] = { type: "raw_text", text: " " };
 
 /** As many tables as it takes, each under the header. What no table can hold becomes lines of text. */
 export function* tableBlocks(table: Tokens.Table, lexer: PlaybookLexer): Generator<KnownBlock> {
-  const titles = table.header.map((cell) => runsOf(lexer.spans(cell.text), { bold: true }));
+  const titles = table.header.map((cell) => spansOf(lexer.inlineOf(cell.text), { bold: true }));
   const header = titles.map(cellOf);
   const room = LARGE_BLOCK_SIZE - sizeOf(header);
   const lines = table.raw.trim().split("\n").slice(2);
-  const cellsIn = (line: string) => splitRow(line, titles.length).map((text) => runsOf(lexer.spans(text)));
-  if (titles.length > MAX_COLUMNS || sizeOf(header) > MAX_HEADER_SIZE) {
+  const cellsIn = (line: string) => splitRow(line, titles.length).map((text) => spansOf(lexer.inlineOf(text)));
+  if (titles.length > LIMITS.tableColumns || sizeOf(header) > MAX_HEADER_SIZE) {
     yield* asLine(titles);
     for (const line of lines) yield* asLine(cellsIn(line));
     return;
@@ -32,7 +31,7 @@ export function* tableBlocks(table: Tokens.Table, lexer: PlaybookLexer): Generat
     const cells = cellsIn(line);
     const row = titles.map((_, column) => cellOf(cells[column] ?? []));
     const added = sizeOf(row);
-    if (rows.length === MAX_ROWS - 1 || (size + added > room && (rows.length > 0 || index === 0))) {
+    if (rows.length === LIMITS.tableRows - 1 || (size + added > room && (rows.length > 0 || index === 0))) {
       yield { type: "table", column_settings, rows: [header, ...rows] };
       [rows, size] = [[], 0];
     }
@@ -62,10 +61,14 @@ function splitRow(line: string, columns: number): string[] {
   return cells.map((cell) => cell.trim().replaceAll("\\|", "|"));
 }
 
-const cellOf = (runs: Run[]): Row[number] =>
-  plainOf(runs) ? { type: "rich_text", elements: [sectionOf(fitted(runs))] } : BLANK;
+const cellOf = (spans: Span[]): Row[number] =>
+  plainOf(spans) ? { type: "rich_text", elements: [sectionOf(fitted(spans))] } : BLANK;
 
-const asLine = (cells: Run[][]) =>
+const asLine = (cells: Span[][]) =>
   richBlocks([
-    { kind: "text", quoted: false, runs: cells.flatMap((runs, index) => [...textRun(index ? " │ " : ""), ...runs]) },
+    {
+      kind: "text",
+      inQuote: false,
+      spans: cells.flatMap((spans, index) => [...textSpan(index ? " │ " : ""), ...spans]),
+    },
   ]);

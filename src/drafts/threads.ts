@@ -1,0 +1,64 @@
+import { createHash } from "node:crypto";
+import { redactValue } from "../recipe/secrets.ts";
+import type { Person, ReplyAddress, Request, Thread } from "../store/records.ts";
+import type { Store } from "../store/store.ts";
+import { addMember, insertThread } from "../store/threads.ts";
+import { appendTurn } from "../store/turns.ts";
+import type { Queue } from "../work/queue.ts";
+
+export interface Submission {
+  /** What makes this request the same one when it is delivered twice. */
+  key: string;
+  by: Person;
+  from: ReplyAddress;
+  request: Request;
+}
+
+export type Asking = Omit<Submission, "request">;
+
+export interface Threads {
+  /** Starts a thread with its first turn. */
+  start(submission: Submission): Promise<void>;
+  /** Adds a turn to a thread. Once this resolves to "added", the turn will be answered. */
+  request(threadId: string, submission: Submission): Promise<"added" | "duplicate" | "no-thread">;
+}
+
+/** The request as it is stored: without credentials, NULs or half characters. */
+function clean(request: Request): Request {
+  const storable = (_: string, text: unknown) =>
+    typeof text === "string" ? text.replaceAll("\0", "").toWellFormed() : text;
+  const { value, found } = redactValue<Request>(JSON.parse(JSON.stringify(request), storable));
+  return value.kind === "ask" && found.length > 0 ? { ...value, redacted: found } : value;
+}
+
+export function createThreads(store: Store, queue: Pick<Queue, "enqueue" | "wake">): Threads {
+  async function add(threadId: string, { key, ...turn }: Submission, thread?: Thread) {
+    const result = await store.write(async (tx) => {
+      if (thread) await insertThread(tx, thread);
+      const result = await appendTurn(tx, key, { threadId, ...turn });
+      if (result !== "added") return result;
+      // From here on this person's replies count, even before this turn is answered.
+      const { request } = turn;
+      if (thread || (request.kind === "ask" && !request.typed && !request.asker))
+        await addMember(tx, threadId, turn.by.id);
+      await queue.enqueue?.(tx, threadId);
+      return result;
+    });
+    if (result === "added") queue.wake(threadId);
+    return result;
+  }
+
+  return {
+    async start(submission) {
+      const { key, by, from } = submission;
+      const request = clean(submission.request);
+      // The same key always makes the same thread, so a second delivery finds the first one's.
+      const id = createHash("sha256").update(key).digest("hex").slice(0, 20);
+      const origin = request.kind === "change" || request.kind === "download" ? undefined : (from.channel ?? by.id);
+      const about = request.kind === "ask" ? request.text : "";
+      const thread: Thread = { id, author: by.id, origin, about, status: "open", head: 0, costUsd: 0 };
+      await add(id, { ...submission, request }, thread);
+    },
+    request: (threadId, submission) => add(threadId, { ...submission, request: clean(submission.request) }),
+  };
+}

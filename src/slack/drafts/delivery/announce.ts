@@ -1,0 +1,99 @@
+// What is said about a turn, beside the change to the card.
+import type { TeamCatalog } from "../../../catalog/check-context.ts";
+import type { ClaimedTurn } from "../../../drafts/claimed-turn.ts";
+import { actionsRefusals } from "../../../export/index.ts";
+import type { Outcome, Revision } from "../../../store/records.ts";
+import { findRevision } from "../../../store/threads.ts";
+import type { Message } from "../../blocks/blocks.ts";
+import { button, notice } from "../../blocks/blocks.ts";
+import { named } from "../../blocks/text.ts";
+import type { Commands } from "../../intents.ts";
+import { postOnce } from "../../send/post.ts";
+import { tell } from "../../send/tell.ts";
+import type { Slack } from "../../slack.ts";
+import type { Asked } from "../views/approval.ts";
+import { decisionReply, endingText } from "../views/approval.ts";
+import { saveButton } from "../views/card.ts";
+import { redoButton, resultText } from "../views/outcomes.ts";
+import { plainReply, revisedReply, savedReply } from "../views/replies.ts";
+import { askApprovers, findAsked } from "./approvals.ts";
+import { downloadNewest } from "./download.ts";
+import { placementOf } from "./placement.ts";
+import { threadOrDm } from "./root.ts";
+
+export interface Announcing extends TeamCatalog {
+  slack: Slack;
+  commands: Commands;
+}
+
+async function readRevision({ db, thread }: ClaimedTurn, number: number): Promise<Revision> {
+  const found = await findRevision(db, thread.id, number);
+  if (!found) throw new Error(`Revision ${number} is missing`);
+  return found;
+}
+
+/** `asked` is the request for approval that the turn decided, if it did. */
+async function replyTo(known: Announcing, claimed: ClaimedTurn, outcome: Outcome, asked?: Asked): Promise<Message> {
+  const { db, thread, turn } = claimed;
+  const { commands } = known;
+  const result = resultText(outcome).replaceAll("`/recipe ", `\`${commands.recipe} `);
+  if (asked && outcome.kind !== "saved") return notice(result);
+  switch (outcome.kind) {
+    case "revised": {
+      const before = await findRevision(db, thread.id, outcome.revision - 1);
+      return revisedReply(thread, turn, outcome, await readRevision(claimed, outcome.revision), before);
+    }
+    case "unchanged":
+    case "refused":
+    case "failed":
+      return thread.channel ? plainReply(thread, turn, outcome) : notice(outcome.text);
+    case "chatter":
+      return notice(`${outcome.text} (The draft is unchanged.)`);
+    case "blocked":
+      return notice(result, redoButton(turn, outcome));
+    case "unconfirmed": {
+      const text = "Nothing is saved yet. This conversation is private, and the whole workspace will see the recipe.";
+      return notice(text, saveButton(thread, await readRevision(claimed, outcome.revision)));
+    }
+    case "too-late":
+      return notice(`This request had already ended, so nothing was done. ${endingText(outcome.ending)}`);
+    case "saved": {
+      const revision = await readRevision(claimed, outcome.revision);
+      const people = { by: (asked ?? turn).by.id, approver: asked && turn.by.id };
+      return savedReply(
+        thread,
+        { ...outcome, ...people, revision, refusals: actionsRefusals(revision.recipe, known) },
+        commands,
+      );
+    }
+    case "changed":
+      return notice(
+        result,
+        button("History", { do: "history", name: outcome.name }),
+        outcome.action !== "archive" && button("Download", { do: "download-saved", name: outcome.name }),
+      );
+    default:
+      return notice(`${named(turn.by.id)} ${outcome.kind} this draft.`);
+  }
+}
+
+export async function announce(known: Announcing, claimed: ClaimedTurn, outcome: Outcome): Promise<void> {
+  const { slack, team } = known;
+  const { db, thread, turn } = claimed;
+  const { request } = turn;
+  const { reply } = placementOf(claimed, outcome);
+  if (!reply) return;
+  const name = `turn:${thread.id}:${turn.number}:${thread.moves ?? 0}`;
+  if (outcome.kind === "awaiting") return askApprovers(slack, team, claimed, name, { ...turn, outcome });
+  if (outcome.kind === "download" && request.kind === "download") {
+    const recipeName = request.name ?? (await readRevision(claimed, request.revision ?? 0)).recipe.name;
+    return downloadNewest(slack, known, claimed, name, recipeName);
+  }
+  if (reply === "private") return tell(slack, turn.by.id, turn.from, await replyTo(known, claimed, outcome));
+
+  const asked =
+    request.kind === "decide" ? await findAsked(db, { threadId: thread.id, turn: request.turn }) : undefined;
+  const details = await replyTo(known, claimed, outcome, asked);
+  const destination = await threadOrDm(slack, thread, (asked ?? turn).by.id);
+  await postOnce(slack, claimed, name, destination, asked ? decisionReply(asked, turn, details) : details);
+}

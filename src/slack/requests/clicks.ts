@@ -1,0 +1,81 @@
+import type { App, BlockAction } from "@slack/bolt";
+import type { ModalView } from "@slack/types";
+import type { Asking } from "../../drafts/threads.ts";
+import { redactSecrets } from "../../recipe/secrets.ts";
+import type { ReplyAddress } from "../../store/records.ts";
+import type { Message } from "../blocks/blocks.ts";
+import { readFrom } from "../blocks/form.ts";
+import { modal } from "../blocks/modal.ts";
+import type { Intent } from "../intents.ts";
+import { readIntent, SEARCH_BOX } from "../intents.ts";
+import { replaceClicked, tell } from "../send/tell.ts";
+import type { Slack } from "../slack.ts";
+import { asMember } from "./members.ts";
+
+/** `key` is the same for both halves of a double click, which sends the same control twice within a moment. */
+export interface Click extends Asking {
+  body: BlockAction;
+  ack(): Promise<void>;
+}
+
+/** Resolves to what to tell the person, if anything. */
+export type ClickHandler<Own = Intent> = (click: Click, intent: Own) => Promise<Message | undefined>;
+
+function intentOf({ actions: [action] }: BlockAction): Intent | undefined {
+  if (action?.type === "plain_text_input" && action.action_id === SEARCH_BOX) {
+    return action.value?.trim() ? { do: "search", words: redactSecrets(action.value.trim()).text } : { do: "list" };
+  }
+  const value = action?.type === "overflow" ? action.selected_option.value : action?.type === "button" && action.value;
+  return value ? readIntent(value) : undefined;
+}
+
+/** A modal remembers where it was opened from. */
+const whereFrom = ({ view, channel, container, response_url }: BlockAction): ReplyAddress =>
+  view
+    ? readFrom(view.private_metadata)
+    : {
+        channel: channel?.id,
+        thread: container.thread_ts === container.message_ts ? undefined : container.thread_ts,
+        responseUrl: response_url,
+      };
+
+export async function openModal(
+  { quickClient: { views } }: Slack,
+  { view: open, trigger_id }: BlockAction,
+  view: ModalView,
+): Promise<undefined> {
+  await (open?.type === "modal" ? views.update({ view_id: open.id, view }) : views.open({ trigger_id, view }));
+}
+
+export function listenForClicks(app: App, slack: Slack, handle: ClickHandler): void {
+  app.action<BlockAction>({ type: "block_actions" }, async ({ body, ack: acknowledge }) => {
+    let acknowledged: Promise<void> | undefined;
+    const ack = () => (acknowledged ??= acknowledge());
+    const from = whereFrom(body);
+    const answer = await asMember(slack, body.user.id, async (by) => {
+      const intent = intentOf(body);
+      const control = `${by.id}:${body.container.message_ts ?? body.view?.id}:${JSON.stringify(intent)}`;
+      const key = `${control}:${Math.floor(Number(body.actions[0]?.action_ts) / 10)}`;
+      return intent && handle({ key, by, from, body, ack }, intent);
+    });
+    await ack();
+    if (!answer) return;
+    await (body.view
+      ? openModal(slack, body, modal("Recipebot", answer.blocks))
+      : tell(slack, body.user.id, from, answer));
+  });
+}
+
+/** A private message turns its own pages. A public one must stay as it is, so its screens open in a modal. */
+export async function showScreen(
+  slack: Slack,
+  { body, from, ack }: Click,
+  title: string,
+  draw: () => Promise<Message>,
+  inPlace = body.container.is_ephemeral,
+): Promise<Message | undefined> {
+  await ack();
+  const screen = await draw();
+  if (inPlace) return (await replaceClicked(slack, body.response_url, screen, from.thread)) ? undefined : screen;
+  return openModal(slack, body, { ...modal(title, screen.blocks), private_metadata: JSON.stringify({ from }) });
+}

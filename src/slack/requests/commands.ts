@@ -1,0 +1,32 @@
+import type { App } from "@slack/bolt";
+import type { Asking } from "../../drafts/threads.ts";
+import type { Message } from "../blocks/blocks.ts";
+import { hasTable } from "../blocks/table-rows.ts";
+import { unescapeText } from "../blocks/text.ts";
+import { payloadOf } from "../send/payload.ts";
+import { showPrivately } from "../send/tell.ts";
+import type { Slack } from "../slack.ts";
+import { fitsInAck } from "./acknowledge.ts";
+import { asMember } from "./members.ts";
+
+/** Resolves to what to tell the person, if anything. */
+export type CommandHandler = (asking: Asking, text: string) => Promise<Message | undefined>;
+
+export function listenForCommands(app: App, slack: Slack, commands: Map<string, CommandHandler>): void {
+  // Not `app.command`: Bolt would try every other listener too, which costs more than answering does.
+  app.use(async (args) => {
+    const work = "command" in args && commands.get(args.command.command);
+    if (!work) return args.next();
+    const { command, ack } = args;
+    const text = unescapeText(command.text).trim();
+    const key = `command:${command.trigger_id}`;
+    const from = { channel: command.channel_id, responseUrl: command.response_url };
+    const answer = await asMember(slack, command.user_id, (by) => work({ key, by, from }, text), text);
+    if (!answer) return ack();
+    const payload = { response_type: "ephemeral", ...payloadOf(answer) } as const;
+    // Slack reports no failure of an acknowledgement, so a table is not risked in one.
+    if (!hasTable(answer) && fitsInAck(payload)) return ack(payload);
+    await ack();
+    await showPrivately(slack, command.user_id, from, answer);
+  });
+}
