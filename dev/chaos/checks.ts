@@ -42,7 +42,7 @@ function shown(story: Story): string[] {
 export function privateAnswers(evidence: Evidence) {
   return evidence.people.map((person) => {
     const turns = evidence.threads.flatMap(({ turns }) => turns).filter(({ by }) => by.id === person.id);
-    const owed = turns.flatMap(({ outcome }) => (outcome?.kind === "blocked" ? plain(outcome.text) : []));
+    const owed = turns.flatMap(({ outcome }) => (outcome?.kind === "blocked" ? plain(resultText(outcome)) : []));
     const got = whispers(person, evidence).map(plain);
     const repeated = without(got, owed).filter((text) => owed.includes(text));
     return { id: person.id, turns, missing: without(owed, got), repeated, got };

@@ -6,15 +6,14 @@ import { addMember, insertThread } from "../store/threads.ts";
 import { appendTurn } from "../store/turns.ts";
 import type { Queue } from "../work/queue.ts";
 
-export interface Submission {
+export interface Asking {
   /** What makes this request the same one when it is delivered twice. */
   key: string;
   by: Person;
   from: ReplyAddress;
-  request: Request;
 }
 
-export type Asking = Omit<Submission, "request">;
+type Submission = Asking & { request: Request };
 
 export interface Threads {
   /** Starts a thread with its first turn. */

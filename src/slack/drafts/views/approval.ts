@@ -23,7 +23,7 @@ import { resultText } from "./outcomes.ts";
 export type Asked = Turn & { outcome: Extract<Outcome, { kind: "awaiting" }> };
 
 /** "save `x`", "archive `x`" and so on. */
-export function requestText({ request, outcome: { name } }: Asked): string {
+function requestText({ request, outcome: { name } }: Asked): string {
   if (request.kind === "save") return `save \`${name}\` (revision ${request.revision})`;
   if (request.kind !== "change") return `change \`${name}\``;
   return request.action === "restore"
