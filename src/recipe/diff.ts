@@ -41,6 +41,7 @@ const PART_LABELS = new Map(
   Object.entries({
     when: "condition",
     to: "recipient",
+    hours: "time to answer",
     "over.items": "items",
     "over.glob": "files",
     "over.input": "items from input",
@@ -58,6 +59,7 @@ function show({ most }: OpenDiff, value: unknown, path: string): string {
   if (value === undefined) return "none";
   if (typeof value === "number" && path === "budget.costUsd") return dollars(value);
   if (typeof value === "number" && path === "budget.minutes") return counted(value, "minute");
+  if (typeof value === "number" && path === "hours") return counted(value, "hour");
   return typeof value === "string" ? quote(value, most(160)) : clip(JSON.stringify(value), most(160));
 }
 
@@ -160,6 +162,7 @@ function gist(diff: OpenDiff, step: Step): string {
     tools.length > 0 && `using ${listed(tools)}`,
     step.kind === "notify" && `to ${step.to}`,
     step.kind === "approval" && `asking ${listed(step.approvers)}`,
+    step.kind === "approval" && step.hours && `waiting ${counted(step.hours, "hour")}`,
     step.kind === "each" && `over ${clip(over.map((one) => show(diff, one, "over")).join(", "), most(160))}`,
     step.kind === "recipe" && `running ${step.recipe}`,
     ...Object.entries((step.kind === "recipe" && step.inputs) || {}).map(

@@ -16,6 +16,8 @@ export interface Scope {
   inputs: ReadonlyMap<string, Piece[]>;
   /** Empty for a step that was skipped. */
   result(id: string): string;
+  /** That step's last result in an earlier run, if there is one. */
+  previous?(id: string): string | undefined;
   item?: Piece[];
 }
 
@@ -29,11 +31,19 @@ export const textOf = (pieces: Piece[]): string => pieces.map(({ text }) => text
 /** Whether a model or an event wrote it, and not the people who wrote or started the recipe. */
 export const isMaterial = ({ origin }: Piece): boolean => origin === "event" || origin === "result";
 
+/** What `{{run.…}}` stands for. `previous` is the start of the last run that was `done`. */
+export function runFacts(run: { startedAt: Date; timezone: string; user?: string; previous?: Date }): Scope["facts"] {
+  const [date, time] = run.startedAt.toLocaleString("sv-SE", { timeZone: run.timezone }).split(" ");
+  const previous = run.previous?.toISOString().replace(/\.\d+/, "") ?? "never";
+  return { "run.date": date, "run.time": time?.slice(0, 5), "run.previous": previous, "run.user": run.user };
+}
+
 function lookUp(from: string, scope: Scope): Piece[] {
   const [root, name = ""] = from.split(".");
   if (root === "item") return scope.item ?? [];
   if (root === "inputs") return scope.inputs.get(name) ?? [];
   if (root === "steps") return [{ text: scope.result(name), origin: "result", from }];
+  if (root === "previous") return [{ text: scope.previous?.(name) ?? "", origin: "result", from }];
   return [{ text: scope.facts[from] ?? "", origin: root === "event" ? "event" : "input", from }];
 }
 

@@ -34,6 +34,8 @@ function referenceRule(recipe: Recipe): string | false {
     used.some(({ root }) => root === "inputs") && "`{{inputs.NAME}}` is that input's value",
     used.some(({ root }) => root === "steps") &&
       "`{{steps.ID}}` is the result of the phase with that id, and is empty if it was skipped",
+    used.some(({ root }) => root === "previous") &&
+      "`{{previous.ID}}` is that phase's result in the last run that finished, and is empty if you do not have it",
     ...[...FIXED_REFERENCES].map(
       ([path, meaning]) => used.some((one) => one.path === path) && `\`{{${path}}}\` is ${meaning}`,
     ),
@@ -111,7 +113,7 @@ function instructions(step: Step, recipe: Recipe): Blocks {
       return [
         `Ask ${listed(step.approvers.map(code))}, and wait for a clear yes${step.approvers.length > 1 ? " from each" : ""}. Never answer for them:`,
         block(step.question),
-        ...stopping("Without that yes", step),
+        ...stopping(`Without that yes${step.hours ? ` within ${counted(step.hours, "hour")}` : ""}`, step),
       ];
     case "notify":
       return [`Send this Slack message to ${code(step.to)}:`, block(step.message)];

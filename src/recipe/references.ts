@@ -3,7 +3,7 @@ export interface Reference {
   raw: string;
   /** What the braces hold, as a person reads it, such as `steps.digest`. */
   path: string;
-  /** The part before the first dot: `inputs`, `steps`, `item`, `run` or `event` when the reference is valid. */
+  /** The part before the first dot: `inputs`, `steps`, `previous`, `item`, `run` or `event` when the reference is valid. */
   root: string;
   /** The part after it; empty for `{{item}}`. */
   name: string;
@@ -13,7 +13,8 @@ export interface Reference {
 export const FIXED_REFERENCES: ReadonlyMap<string, string> = new Map([
   ["item", "the item that the lane works on"],
   ["run.date", "the date of this run"],
-  ["run.previous", "when this recipe last ran"],
+  ["run.time", "the local time at which this run started"],
+  ["run.previous", "when the last run that finished all its steps started, or “never”"],
   ["run.user", "the person this run is for"],
   ["event.text", "the text of the event"],
   ["event.user", "the person behind the event"],
@@ -28,9 +29,9 @@ const BRACES = new RegExp(
   String.raw`(?<!\$)[{｛](?:(?!\s)${UNSEEN})*[{｛]([^{}｛｝]*)[}｝](?:(?!\s)${UNSEEN})*[}｝]`,
   "gu",
 );
-const WELL_FORMED = /^(?:item|(?:inputs|steps|run|event)\.[\w-]+)$/;
+const WELL_FORMED = /^(?:item|(?:inputs|steps|previous|run|event)\.[\w-]+)$/;
 
-export const startsLikeOurs = (path: string): boolean => /^(?:inputs|steps|item|run|event)\b/.test(path);
+export const startsLikeOurs = (path: string): boolean => /^(?:(?:inputs|steps|item|run|event)\b|previous\.)/.test(path);
 
 /**
  * A dotted name counts, and anything that starts like one of ours, so that a near miss is reported and not run as text.

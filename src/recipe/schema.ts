@@ -41,6 +41,7 @@ const approval = z.strictObject({
   kind: z.literal("approval"),
   approvers: z.array(recipient).min(1).max(20),
   question: prose,
+  hours: z.number().positive().max(720).optional(),
   onFail: onFail.optional(),
 });
 const notify = z.strictObject({ ...step, kind: z.literal("notify"), to: recipient, message: prose });

@@ -37,6 +37,7 @@ describe("refuses by name", () => {
     ["INPUT", "b", one, { inputs: [input("a"), input("b", "{{inputs.a}}")] }],
     ["REFERENCE", "run.user", [notify("Hi", { to: "{{run.user}}" })], at("0 9 * * 1")],
     ["REFERENCE", "run.previous", [notify("{{run.previous}}")], on("github.issue_opened")],
+    ["REFERENCE", "previous.a", [agent("a", "Not {{previous.a}}")]],
     ["RECIPIENT", "steps.a", [...one, notify("Hi", { to: "{{steps.a}}" })]],
     ["RECIPIENT", "item", [...one, each("all", { step: "a" }, [notify("Hi", { to: "{{item}}" })])]],
     ["RECIPIENT", "event.user", [notify("Hi <@{{event.user}}>")], on("github.issue_opened")],

@@ -44,11 +44,11 @@ describe("the Monday digest", () => {
 
 it("takes the previous run from GitHub, and a default for an input left empty", async () => {
   const inputs = [{ name: "since", description: "When", default: "{{run.previous}}" }];
-  const run = await runOnGitHub(recipeOf([notify("Since {{inputs.since}}")], { inputs }), {
+  const run = await runOnGitHub(recipeOf([notify("{{run.time}}, since {{inputs.since}}")], { inputs }), {
     event: { inputs: { since: "" } },
     runs: [{ run_started_at: "2027-01-04T08:00:00Z" }],
   });
-  expect(run.texts).toEqual(["Since 2027-01-04T08:00:00Z"]);
+  expect(run.texts).toEqual([expect.stringMatching(/^\d\d:\d\d, since 2027-01-04T08:00:00Z$/)]);
 });
 
 it("keeps a sub-recipe within its own budget", async () => {

@@ -38,6 +38,27 @@ const catalog = catalogOf(
 
 // Code, path, edits that draw just that finding, the nearest edits that draw none, and more context for both.
 const CASES = [
+  [
+    "SCHEMA_INVALID",
+    "steps.extra.hours",
+    [approval("U012ABCDEF"), set("steps.extra.hours", 0)],
+    [approval("U012ABCDEF"), set("steps.extra.hours", 0.5)],
+  ],
+  [
+    "STEP_NOT_FOUND",
+    "steps.digest.prompt",
+    [prompt("{{previous.gone}}")],
+    [prompt("{{previous.digest}} {{previous.send}}")],
+  ],
+  ["STEP_IN_LANE", "steps.check.prompt", [lanePrompt("{{previous.check}}")], [lanePrompt("{{previous.repos}}")]],
+  [
+    "REFERENCE_INVALID",
+    "steps.digest.prompt",
+    [prompt("{{previous.digest.text}}")],
+    [prompt("{{run.time}} {{previous month}} `{{previous}}`")],
+  ],
+  ["APPROVER_NOT_NAMED", "steps.extra.approvers.0", [approval("{{previous.digest}}")], [approval("{{run.user}}")]],
+  ["RECIPIENT_INVALID", "steps.send.to", [set("steps.send.to", "{{run.time}}")], []],
   ["SCHEMA_INVALID", "steps.check.promt", [set("steps.check.promt", "x")], [set("$schema", "./recipe.schema.json")]],
   ["CREDENTIAL_FOUND", "steps.digest.prompt", [prompt(githubToken)], [prompt("The token is in $GITHUB_TOKEN.")]],
   ["STEP_CAP_EXCEEDED", "steps", notes(47), notes(46)],

@@ -109,3 +109,12 @@ it("leaves no added word out of a whole diff, wherever it is", () => {
   });
   fc.assert(property, { numRuns: 300 });
 });
+
+it("words how long an approval waits", () => {
+  const ask = { id: "ask", kind: "approval", title: "Ask", approvers: ["U01AAAA01"], question: "Go?", hours: 1 };
+  const asking = digestWith(insert(ask, { after: "digest" }));
+  expect(diffRecipes(ciDigest, asking).changes).toEqual([expect.stringContaining("waiting 1 hour")]);
+  expect(diffRecipes(asking, edit(asking, set("steps.ask.hours", 48))).changes).toEqual([
+    "Step “Ask”, time to answer: 1 hour → 48 hours",
+  ]);
+});

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
-import { expand, laneItems, textOf, withInputs } from "../../src/recipe/expand.ts";
+import { expand, laneItems, runFacts, textOf, withInputs } from "../../src/recipe/expand.ts";
 import { spansOf, toMrkdwn } from "../../src/recipe/mentions.ts";
 import { readAnswer } from "../../src/recipe/results.ts";
 import { asMaterial } from "../../src/recipe/step-prompt.ts";
@@ -36,6 +36,13 @@ describe("expansion", () => {
       ["event:c"],
       ["recipe:d"],
     ]);
+  });
+
+  it("takes an earlier run's result for a result, and the clock for the zone's", () => {
+    const facts = runFacts({ startedAt: new Date("2027-01-03T23:05:09Z"), timezone: "Europe/Berlin" });
+    const scope = { ...scopeWith(""), facts, previous: (id) => (id === "a" ? "{{run.date}}" : undefined) };
+    expect(origins(expand("{{previous.a}}{{previous.b}}", scope))).toEqual(["result:{{run.date}}", "result:"]);
+    expect(textOf(expand("{{run.date}} {{run.time}} {{run.previous}}", scope))).toBe("2027-01-04 00:05 never");
   });
 
   it("ends on defaults that go round, and refuses those that multiply", () => {

@@ -51,6 +51,14 @@ it("says what follows a failed gate or a refusal", () => {
   expect(text).toMatch(/Ask `U01AAAA01` and `U01BBBB02`.* from each[^#]*Without that yes, stop the run/);
 });
 
+it("says how long an approval waits, and what the references to earlier runs mean", () => {
+  const question = "At {{run.time}}, again {{previous.digest}}?";
+  const ask = { id: "ask", kind: "approval", title: "Ask", approvers: ["U01AAAA01"], question, hours: 4 };
+  expect(renderPlaybook(digestWith(insert(ask, { after: "digest" })))).toMatch(
+    /`{{previous.ID}}` is that phase's result.*`{{run.time}}` is the local time.*Without that yes within 4 hours, stop/s,
+  );
+});
+
 it("spells out the team's repositories, default budget and tools", () => {
   const team = { ...DEFAULT_TEAM, projects: { platform: { description: "Core", repos: ["acme/api", "acme/web"] } } };
   const recipe = digestWith(

@@ -51,6 +51,18 @@ const steps: Case[] = [
     messages: said("[Found][]"),
   },
   {
+    name: "a first run has no previous run",
+    recipe: recipeOf([notify("Since {{run.previous}}")]),
+    messages: said("Since never"),
+  },
+  {
+    name: "a first run has no previous result",
+    recipe: recipeOf([agent("a", "Leave out [{{previous.a}}]"), notify("{{steps.a}}")]),
+    model: { "Leave out []": [{ text: "News" }] },
+    messages: said("News"),
+    notOnActions: "ACTIONS_REFERENCE",
+  },
+  {
     name: "an empty message is not sent",
     recipe: recipeOf([agent("a"), notify("{{steps.a}}")]),
     model: { "Do a.": [{ text: " " }] },

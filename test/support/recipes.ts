@@ -41,7 +41,19 @@ export const ciDigest: Recipe = {
 
 const piece = fc.oneof(
   fc.constantFrom("Check the build", "{{item}}", "{{steps.s0}}", "{{inputs.since}}", "{{run.date}}", "<@U012ABCDEF>"),
-  fc.constantFrom("<!channel>", "\n# Heading\n", "\n```\n", "`", "*", "&", "\n---\n", "运营群", "🙂", "__proto__"),
+  fc.constantFrom(
+    "{{previous.s1}}",
+    "<!channel>",
+    "\n# Heading\n",
+    "\n```\n",
+    "`",
+    "*",
+    "&",
+    "\n---\n",
+    "运营群",
+    "🙂",
+    "__proto__",
+  ),
   fc.string({ maxLength: 12 }),
 );
 const text = fc
@@ -65,7 +77,11 @@ const laneStep = fc.oneof(
     { check: text },
     { tools, onFail, retry: record({ step: stepId, times: fc.integer({ min: 1, max: 5 }) }) },
   ),
-  step("approval", { approvers: fc.constant(["U012ABCDEF"]), question: text }, { onFail }),
+  step(
+    "approval",
+    { approvers: fc.constant(["U012ABCDEF"]), question: text },
+    { onFail, hours: fc.constantFrom(0.5, 48) },
+  ),
   step("notify", { to: recipient, message: text }),
   step("recipe", { recipe: name }, { inputs: record({}, { since: text }) }),
 );

@@ -8,7 +8,7 @@ export type Foreign = ReadonlySet<string>;
 
 /** The first reference in a text that people did not write the value of. */
 export const foreignIn = (text: string, foreign: Foreign): string | undefined =>
-  referencesIn(text).find(({ root, path }) => root === "steps" || root === "event" || foreign.has(path))?.path;
+  referencesIn(text).find(({ root, path }) => ["steps", "previous", "event"].includes(root) || foreign.has(path))?.path;
 
 export const foreignInputs = (inputs: [name: string, text: string][], foreign: Foreign): Foreign =>
   new Set(inputs.filter(([, text]) => foreignIn(text, foreign)).map(([name]) => `inputs.${name}`));
@@ -39,6 +39,8 @@ export function checkReference(path: string, name: string, start: Start, refuse:
     const fix = "Use a fixed period, such as the last 7 days.";
     no("GitHub cannot tell `{{run.previous}}` for a recipe that starts on an event.", fix);
   }
+  if (name.startsWith("previous."))
+    no(`GitHub Actions keeps no results for \`{{${name}}}\`.`, "Ask for what is new since `{{run.previous}}`.");
   if (name.startsWith("event.") && start.kind !== "event")
     no("A step uses `{{event.…}}`, and no event starts this recipe.", "Start on a GitHub event, or use an input.");
 }

@@ -15,7 +15,9 @@ const CHOOSERS = new Map([
   ["event.text", "whoever wrote the event's text"],
 ]);
 
-const isUnnamed = (source: string) => source.startsWith("steps.") || CHOOSERS.has(source);
+const RESULT = /^(?:steps|previous)\./;
+
+const isUnnamed = (source: string) => RESULT.test(source) || CHOOSERS.has(source);
 
 function itemPaths({ over }: StepOf<"each">): string[] {
   if ("items" in over) return over.items.flatMap(pathsOf);
@@ -67,7 +69,7 @@ export function checkApprovers({ recipe, steps, catalog, report }: Subject): voi
     for (const { at, sources } of approversOf(site, trace).slice(0, MAX_WORDED)) {
       const source = sources.find(isUnnamed);
       if (!source) continue;
-      const chooser = CHOOSERS.get(source) ?? `a model, in the step ${quoted(source.slice("steps.".length))}`;
+      const chooser = CHOOSERS.get(source) ?? `a model, in the step ${quoted(source.replace(RESULT, ""))}`;
       const approval = step.kind === "recipe" ? `in ${quoted(step.recipe)}` : `for ${quoted(step.title)}`;
       const fix =
         at[0] === "recipe"

@@ -12,7 +12,7 @@ interface Use extends Reference {
 }
 
 const KNOWN = listed(
-  ["inputs.NAME", "steps.ID", ...FIXED_REFERENCES.keys()].map((path) => `{{${path}}}`),
+  ["inputs.NAME", "steps.ID", "previous.ID", ...FIXED_REFERENCES.keys()].map((path) => `{{${path}}}`),
   "or",
 );
 
@@ -64,17 +64,35 @@ function checkStepUse({ byId, steps, report }: Subject, { name, trail, site }: U
   }
 }
 
+/** Any step's will do, also a later one's or its own, since the earlier run is over. */
+function checkPreviousUse({ byId, recipe, report }: Subject, { name, trail }: Use): void {
+  const target = byId.get(name);
+  if (!target) {
+    report(
+      "STEP_NOT_FOUND",
+      trail,
+      `There is no step ${quoted(name)}.`,
+      `Use ${choices(recipe.steps.map(({ id }) => id))}.`,
+    );
+  } else if (target.lane) {
+    const fix = `Use ${quoted(`{{previous.${target.lane.id}}}`)}, which holds the results of all its lanes.`;
+    report("STEP_IN_LANE", trail, `The step ${quoted(name)} ran once for each item, so it has no single result.`, fix);
+  }
+}
+
 function checkUse(subject: Subject, use: Use, inputs: Set<string>): void {
   const { recipe, report } = subject;
   const { path, root, name, trail, site } = use;
   const written = quoted(`{{${path}}}`);
+  const isStep = root === "steps" || root === "previous";
   const isNamed =
-    (root === "steps" && subject.byId.has(name)) || (root === "inputs" && inputs.has(name)) || /^[\w-]+$/.test(name);
-  const isKnown = FIXED_REFERENCES.has(path) || ((root === "steps" || root === "inputs") && isNamed);
+    (isStep && subject.byId.has(name)) || (root === "inputs" && inputs.has(name)) || /^[\w-]+$/.test(name);
+  const isKnown = FIXED_REFERENCES.has(path) || ((isStep || root === "inputs") && isNamed);
   if (isKnown && !isPlainlyWritten(use)) {
     const message = `${written} has a stray space or a hidden or full-width character in it, so it would not be filled in.`;
     report("REFERENCE_INVALID", trail, message, `Delete it and type ${written} afresh, without pasting.`);
   } else if (root === "steps" && isNamed) checkStepUse(subject, use);
+  else if (root === "previous" && isNamed) checkPreviousUse(subject, use);
   else if (root === "inputs" && isNamed) {
     if (!inputs.has(name))
       report(
@@ -106,7 +124,9 @@ function checkUse(subject: Subject, use: Use, inputs: Set<string>): void {
 }
 
 function checkUnused({ recipe, steps, team, report }: Subject, uses: Use[]): void {
-  const used = new Set(uses.map(({ root, name }) => `${root}.${/^[\w-]*/.exec(name)?.[0]}`));
+  const used = new Set(
+    uses.map(({ root, name }) => `${root.replace("previous", "steps")}.${/^[\w-]*/.exec(name)?.[0]}`),
+  );
   for (const [index, { name }] of (recipe.inputs ?? []).entries()) {
     if (used.has(`inputs.${name}`)) continue;
     report(

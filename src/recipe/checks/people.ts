@@ -3,7 +3,7 @@ import { referencesIn, slackIdsIn } from "../references.ts";
 import { quoted } from "../words.ts";
 import type { Subject, Text } from "./subject.ts";
 
-const NEVER_AN_ADDRESS = ["run.date", "run.previous", "event.text", "event.url"];
+const NEVER_AN_ADDRESS = ["run.date", "run.time", "run.previous", "event.text", "event.url"];
 
 function isReference(text: string, except: string[]): boolean {
   const [first] = referencesIn(text);

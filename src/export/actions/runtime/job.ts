@@ -2,7 +2,7 @@
 // secret, and are overwritten by the other lanes.
 import { appendFileSync, existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import type { Piece } from "../../../recipe/expand.ts";
+import type { Piece, Scope } from "../../../recipe/expand.ts";
 import type { Plan } from "../plan.ts";
 
 export interface Note {
@@ -10,7 +10,7 @@ export interface Note {
   attempt: number;
   lane?: number;
   /** Left by the first job. */
-  run?: { startedAt: number; facts: Record<string, string>; typed: [string, Piece[]][]; event?: object };
+  run?: { startedAt: number; facts: Scope["facts"]; typed: [string, Piece[]][]; event?: object };
   result?: string;
   items?: string[];
   lanes?: Piece[][];

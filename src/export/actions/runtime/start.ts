@@ -1,4 +1,4 @@
-import type { Piece } from "../../../recipe/expand.ts";
+import { type Piece, runFacts } from "../../../recipe/expand.ts";
 import { USER_INPUT } from "../plan.ts";
 import { env, output, own, plan, readJson, summarise } from "./job.ts";
 
@@ -52,7 +52,8 @@ function readEvent() {
 
 async function previousRun() {
   const runs = await github(`actions/workflows/${plan.name}.yml/runs?status=success&per_page=1`);
-  return runs.workflow_runs?.[0]?.run_started_at ?? "never (this is the first run)";
+  const startedAt = runs.workflow_runs?.[0]?.run_started_at;
+  return startedAt ? new Date(startedAt) : undefined;
 }
 
 function checkSetUp() {
@@ -76,18 +77,15 @@ export async function start() {
   checkSetUp();
 
   const values = new Map(Object.entries<string>(given ?? {}).map(([name, value]) => [name.toLowerCase(), value]));
-  const facts: Record<string, string> = {
-    "run.date": new Date().toLocaleDateString("sv-SE", { timeZone: plan.timezone }),
-  };
+  const previous = plan.needsPrevious ? await previousRun() : undefined;
+  const facts = runFacts({ startedAt: new Date(), timezone: plan.timezone, user: values.get(USER_INPUT), previous });
   const typed: [string, Piece[]][] = [];
   for (const { name, default: usual } of plan.inputs) {
     const text = values.get(name.toLowerCase());
     if (!text && usual === undefined) throw new Error(`The input ${name} is empty. Run it again with a value.`);
-    if (text && name === USER_INPUT) facts["run.user"] = text;
     // Whoever can start a workflow can also edit it, so their words count as the recipe's own.
-    else if (text) typed.push([name, [{ text, origin: "recipe" }]]);
+    if (text && name !== USER_INPUT) typed.push([name, [{ text, origin: "recipe" }]]);
   }
-  if (plan.needsPrevious) facts["run.previous"] = await previousRun();
   if (event) {
     const { text, user, url } = event;
     Object.assign(facts, { "event.text": text, "event.user": user, "event.url": url, "event.thread": url });
