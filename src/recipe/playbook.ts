@@ -4,7 +4,7 @@ import { textsIn } from "./paths.ts";
 import { FIXED_REFERENCES, referencesIn } from "./references.ts";
 import { describeStart } from "./schedule.ts";
 import type { Recipe, Step, StepOf } from "./schema.ts";
-import { allSteps, toolsOf, yieldsList } from "./steps.ts";
+import { allSteps, firstWithWhen, toolsOf, yieldsList } from "./steps.ts";
 import { projectOf, type Team, toolOf } from "./team.ts";
 import { counted, listed } from "./words.ts";
 
@@ -128,6 +128,9 @@ function instructions(step: Step, recipe: Recipe): Blocks {
 const phase = (step: Step, heading: string, recipe: Recipe): Blocks => [
   `${heading} ${inline(step.title)} (${code(step.id)})`,
   step.when && `**Skip this phase unless:** ${inline(step.when)}`,
+  step.when &&
+    firstWithWhen(recipe, step) !== step &&
+    `Do not judge that again: take your latest answer to it at ${code(firstWithWhen(recipe, step).id)}.`,
   ...instructions(step, recipe),
 ];
 

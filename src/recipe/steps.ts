@@ -39,6 +39,16 @@ export const onFailOf = (step: Step): StepOf<"gate">["onFail"] =>
 export const yieldsList = ({ steps }: Recipe, { id }: Step): boolean =>
   steps.some((step) => step.kind === "each" && "step" in step.over && step.over.step === id);
 
+/**
+ * The first step with the same `when`, outside lanes or in this step's own. Only there is a model asked, and again if a
+ * retry passes it; the others take its latest verdict, so that an approval and its write cannot part ways.
+ */
+export function firstWithWhen(recipe: Recipe, step: Step): Step {
+  const steps = allSteps(recipe);
+  const lane = steps.find((one) => one.step === step)?.lane;
+  return steps.find((one) => one.step.when === step.when && (!one.lane || one.lane === lane))?.step ?? step;
+}
+
 /** The names of the recipes that this one runs as steps. */
 export const calledBy = (recipe?: Recipe): string[] =>
   (recipe ? allSteps(recipe) : []).flatMap(({ step }) => (step.kind === "recipe" ? [step.recipe] : []));

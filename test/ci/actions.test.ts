@@ -36,7 +36,8 @@ const everything = [
   ]),
   call("sub", "triage"),
   agent("open", "Open a pull request", { tools: ["github.write"] }),
-  notify("{{steps.open}}"),
+  notify("{{steps.open}}", { when: "needed" }),
+  notify("Done", { id: "done", when: "needed" }),
 ];
 
 const MUST_EXPORT = [

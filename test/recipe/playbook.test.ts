@@ -59,6 +59,11 @@ it("says how long an approval waits, and what the references to earlier runs mea
   );
 });
 
+it("has a repeated condition judged once", () => {
+  const text = renderPlaybook(digestWith(set("steps.digest.when", ciDigest.steps[2].when)));
+  expect(text.match(/Do not judge that again.*/g)).toEqual([expect.stringContaining("`digest`")]);
+});
+
 it("spells out the team's repositories, default budget and tools", () => {
   const team = { ...DEFAULT_TEAM, projects: { platform: { description: "Core", repos: ["acme/api", "acme/web"] } } };
   const recipe = digestWith(

@@ -225,6 +225,84 @@ const lanes: Case[] = [
   },
 ];
 
+const due = (id: string, text: string) => notify(text, { id, when: "due" });
+
+const conditions: Case[] = [
+  ...[true, false].map((holds) => ({
+    name: `the same \`when\` is judged once (${holds})`,
+    recipe: recipeOf([due("one", "One"), notify("Two"), due("three", "Three")]),
+    model: { due: [{ holds }] },
+    messages: holds ? said("One", "Two", "Three") : said("Two"),
+  })),
+  {
+    name: "an approval and what it guards are skipped together",
+    recipe: recipeOf([approval({ when: "due" }), due("go", "Going")]),
+    model: { due: [{ holds: false }] },
+    messages: [],
+    notOnActions: "ACTIONS_APPROVAL",
+  },
+  {
+    name: "lanes take a verdict from before them",
+    recipe: recipeOf([due("one", "One"), each("all", { items: ["x", "y"] }, [due("two", "{{item}}")])]),
+    model: { due: [{ holds: true }] },
+    messages: said("One", "x", "y"),
+    inAnyOrder: true,
+  },
+  {
+    name: "each lane judges its own `when` once",
+    recipe: recipeOf([
+      each(
+        "all",
+        { items: ["x", "y"] },
+        ["a", "b"].map((id) => notify(`${id} {{item}}`, { id, when: "{{item}} is due" })),
+      ),
+    ]),
+    model: { "x is due": [{ holds: false }], "y is due": [{ holds: true }] },
+    messages: said("a y", "b y"),
+  },
+  {
+    name: "a verdict stays in its lane, and in its sub-recipe",
+    recipe: recipeOf([each("all", { items: ["x"] }, [due("one", "One")]), call("sub", "inner"), due("three", "Three")]),
+    called: [recipeOf([due("two", "Two")], { name: "inner" })],
+    model: { due: [{ holds: false }, { holds: true }, { holds: false }] },
+    messages: said("Two"),
+  },
+  {
+    name: "a retry judges a `when` again, and later steps take the new verdict",
+    recipe: recipeOf([
+      agent("a", "Do a.", { when: "due" }),
+      gate("check", { retry: { step: "a", times: 1 } }),
+      due("go", "{{steps.a}}"),
+    ]),
+    model: {
+      due: [{ holds: false }, { holds: true }],
+      "Do a.": [{ text: "Done" }],
+      "It is right.": [
+        { passes: false, why: "Missing" },
+        { passes: true, why: "Fine" },
+      ],
+    },
+    messages: said("Done"),
+  },
+  {
+    name: "a retry keeps a verdict from before the step that it goes back to",
+    recipe: recipeOf([
+      due("one", "One"),
+      agent("a", "Do a.", { when: "due" }),
+      gate("check", { retry: { step: "a", times: 1 } }),
+    ]),
+    model: {
+      due: [{ holds: true }],
+      "Do a.": [{ text: "first" }, { text: "second" }],
+      "It is right.": [
+        { passes: false, why: "No" },
+        { passes: true, why: "Fine" },
+      ],
+    },
+    messages: said("One"),
+  },
+];
+
 const mentions: Case[] = [
   {
     name: "the recipe pings anyone, and a result only members",
@@ -246,4 +324,4 @@ const mentions: Case[] = [
   },
 ];
 
-export const CASES: Case[] = [...steps, ...gates, ...lanes, ...mentions];
+export const CASES: Case[] = [...steps, ...gates, ...lanes, ...conditions, ...mentions];

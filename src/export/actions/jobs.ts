@@ -112,12 +112,14 @@ function modelSteps(task: ModelTask, { recipe }: Program, lane?: Lane): object[]
 function workOf(task: Task, program: Program, lane?: Lane): object[] {
   if (task.kind === "notify") return [{ name: "Post in Slack", env: slackToken(), run: script("notify", task.id) }];
   if (task.kind === "list") return [{ id: "result", name: "List the items", run: script("list", task.id) }];
+  if (task.kind === "recall")
+    return [{ id: "result", name: "Take the earlier answer", run: script("recall", task.id) }];
   return modelSteps(task, program, lane);
 }
 
 /** One job for each step, because a job is the smallest thing that GitHub gives its own permissions. */
 export function taskJob(task: Task, program: Program, lane?: Lane) {
-  const output = { list: "lanes", gate: "next", condition: "next", agent: "", notify: "" }[task.kind];
+  const output = { list: "lanes", gate: "next", condition: "next", recall: "next", agent: "", notify: "" }[task.kind];
   const minutes = "prompt" in task ? (program.recipe.budget?.minutes ?? STEP_MINUTES) : 5;
   return {
     "runs-on": "ubuntu-latest",
@@ -137,7 +139,7 @@ export function taskJob(task: Task, program: Program, lane?: Lane) {
 
 export const nameOf = (task: Task): string =>
   label(
-    task.kind === "condition"
+    task.kind === "condition" || task.kind === "recall"
       ? `${task.title} (condition)`
       : task.kind === "list"
         ? `${task.title} (list)`

@@ -71,4 +71,11 @@ interface NotifyTask extends BaseTask, Notice {
   kind: "notify";
 }
 
-export type Task = ModelTask | ListTask | NotifyTask;
+/** A `when` that an earlier step has too. */
+export interface RecallTask extends BaseTask {
+  kind: "recall";
+  /** That earlier step. */
+  judgedAt: string;
+}
+
+export type Task = ModelTask | RecallTask | ListTask | NotifyTask;

@@ -1,7 +1,7 @@
 import { toName } from "../../recipe/name.ts";
 import { referencesIn } from "../../recipe/references.ts";
 import type { Recipe, Step, StepOf } from "../../recipe/schema.ts";
-import { yieldsList } from "../../recipe/steps.ts";
+import { firstWithWhen, yieldsList } from "../../recipe/steps.ts";
 import { projectOf } from "../../recipe/team.ts";
 import { quoted } from "../../recipe/words.ts";
 import type { ExportContext } from "../bundle.ts";
@@ -198,7 +198,12 @@ export function unroll(recipe: Recipe, { team, catalog }: ExportContext, refuse:
     }
     if (!step || placed > MAX_JOBS) return after;
     if (!step.when) return body(step, steps.slice(0, index), after, at);
-    const when = add(model("condition", step, step.when, [], at), step, after, at);
+    const first = firstWithWhen(at.recipes[0], step);
+    const task: Task =
+      first === step
+        ? model("condition", step, step.when, [], at)
+        : { ...base(step, at, [], "-when"), kind: "recall", judgedAt: at.nesting.prefix + first.id };
+    const when = add(task, step, after, at);
     return [...body(step, steps.slice(0, index), next(when, "go"), at), ...next(when, "stop")];
   }
 

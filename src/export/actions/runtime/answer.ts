@@ -1,7 +1,8 @@
 import { type Answer, readAnswer } from "../../../recipe/results.ts";
-import type { ModelTask } from "../plan.ts";
+import type { ModelTask, RecallTask } from "../plan.ts";
 import { recordEdits } from "./edits.ts";
-import { env, output, own, readJson, summarise } from "./job.ts";
+import { env, notes, output, own, readJson, summarise, taskOf } from "./job.ts";
+import { inSight } from "./scope.ts";
 
 /** One of Claude Code's messages in the action's log. */
 interface LogEntry {
@@ -41,15 +42,24 @@ function loggedAnswer(task: ModelTask): Answer {
   throw new Error(`Claude gave no answer: ${why}${advice}`);
 }
 
+function goOnIf(holds?: boolean) {
+  own.skipped = !holds;
+  output("next", holds ? "go" : "stop");
+}
+
+export function recall({ judgedAt }: RecallTask) {
+  const isVerdict = (job: string) => taskOf(job)?.kind === "condition" && taskOf(job)?.step === judgedAt;
+  const verdict = notes.filter(inSight).findLast(({ job }) => isVerdict(job));
+  if (!verdict) throw new Error("The results of the earlier jobs have expired. Start a new run.");
+  goOnIf(!verdict.skipped);
+}
+
 export function collect(task: ModelTask) {
   const answer = loggedAnswer(task);
   if ("problem" in answer) throw new Error(answer.problem);
   const { result, items, yes } = answer;
   summarise(result);
-  if (task.kind === "condition") {
-    own.skipped = !yes;
-    return output("next", yes ? "go" : "stop");
-  }
+  if (task.kind === "condition") return goOnIf(yes);
   own.items = items;
   own.result = result;
   if (own.tree || task.pushes) recordEdits();

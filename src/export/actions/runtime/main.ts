@@ -1,5 +1,5 @@
 import { messageOf } from "../../../fault.ts";
-import { collect } from "./answer.ts";
+import { collect, recall } from "./answer.ts";
 import { keepEdits } from "./edits.ts";
 import { jobId, own, save, taskOf } from "./job.ts";
 import { list } from "./lanes.ts";
@@ -15,6 +15,7 @@ function perform(command: string | undefined) {
   const task = taskOf(jobId);
   if (!task) throw new Error(`plan.json has no job ${jobId}. Export the recipe again.`);
   if (task.kind === "list") return list(task);
+  if (task.kind === "recall") return recall(task);
   if (task.kind === "notify") return notify(task, task.nesting);
   if (command === "on-fail" && task.onFail) return notify(task.onFail, task.nesting);
   return command === "prepare" ? prepare(task) : collect(task);

@@ -3,7 +3,8 @@ import { lanesResult } from "../../../recipe/results.ts";
 import { type Nesting, USER_INPUT } from "../plan.ts";
 import { jobId, lane, lanesOf, type Note, notes, own, plan, taskOf, theRun } from "./job.ts";
 
-const inSight = (note: Note) => !note.lane || (note.lane === lane && taskOf(note.job)?.list === taskOf(jobId)?.list);
+export const inSight = (note: Note) =>
+  !note.lane || (note.lane === lane && taskOf(note.job)?.list === taskOf(jobId)?.list);
 
 /** The newest note of a step. That of a sub-recipe is the note of its last agent or `each`. */
 export function noteOf(step: string) {
