@@ -58,6 +58,14 @@ export function expand(text: string, scope: Scope): Piece[] {
   return pieces;
 }
 
+/** One that was left empty takes its default. */
+export const typedInputs = (values: Record<string, string>): [string, Piece[]][] =>
+  Object.entries(values).flatMap(([name, text]) => (text ? [[name, [{ text, origin: "input" }]]] : []));
+
+/** What a step hands to its sub-recipe. */
+export const passedInputs = (step: StepOf<"recipe">, caller: Scope): [string, Piece[]][] =>
+  Object.entries(step.inputs ?? {}).map(([name, text]) => [name, expand(text, caller)]);
+
 /** The scope of a recipe's steps: the inputs that it was given, and defaults for the rest. */
 export function withInputs(base: Omit<Scope, "inputs">, declared: Declared[], given: [string, Piece[]][]): Scope {
   const inputs = new Map(given);

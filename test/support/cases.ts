@@ -43,6 +43,13 @@ const steps: Case[] = [
     messages: [{ to: ada.id, text: `For <@${ada.id}>` }],
   },
   {
+    name: "an input can name several recipients",
+    recipe: recipeOf([notify("Hi", { to: "{{inputs.who}}" })], { inputs: [input("who")] }),
+    inputs: { who: `<@${ben.id}|Ben B>, ${cleo.id} ${ben.id}` },
+    messages: [ben, cleo].map(({ id }) => ({ to: id, text: "Hi" })),
+    inAnyOrder: true,
+  },
+  {
     name: "a skipped step's result is empty, and a condition sees the inputs and earlier results",
     recipe: recipeOf([agent("a"), agent("b", "B", { when: "needed" }), notify("[{{steps.a}}][{{steps.b}}]")], {
       inputs: [input("topic", "owls")],

@@ -37,8 +37,11 @@ export async function report() {
   if (!to) throw new Error("There is nobody to tell of this run. Set the secret RECIPEBOT_REPORT_TO.");
   const link = `\n<${env("GITHUB_SERVER_URL")}/${env("GITHUB_REPOSITORY")}/actions/runs/${env("GITHUB_RUN_ID")}|Open the run>`;
   // The causes quote models, so they ping nobody, like an event.
-  await post(to, [
-    { text, origin: "event" },
-    { text: link, origin: "recipe" },
-  ]);
+  await post(
+    [{ text: to, origin: "input" }],
+    [
+      { text, origin: "event" },
+      { text: link, origin: "recipe" },
+    ],
+  );
 }

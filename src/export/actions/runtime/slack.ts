@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { expand, type Piece, textOf } from "../../../recipe/expand.ts";
 import { toMrkdwn } from "../../../recipe/mentions.ts";
-import { CHANNEL_NAME, PERSON_OR_CHANNEL } from "../../../recipe/recipients.ts";
+import { recipientsOf } from "../../../recipe/recipients.ts";
 import type { Nesting, Notice } from "../plan.ts";
 import { env, own } from "./job.ts";
 import { scopeOf } from "./scope.ts";
@@ -16,7 +16,10 @@ const ADVICE = new Map([
   ["missing_scope", "Give the app the scope chat:write."],
 ]);
 
-async function postMessage(body: Record<string, string>, tries = 5): Promise<{ channel: string; ts: string }> {
+async function postMessage(
+  body: { channel: string; text: string; thread_ts?: string },
+  tries = 5,
+): Promise<{ channel: string; ts: string }> {
   const api = (env("SLACK_API_URL") || "https://slack.com/api").replace(/\/$/, "");
   const response = await fetch(`${api}/chat.postMessage`, {
     method: "POST",
@@ -36,12 +39,15 @@ async function postMessage(body: Record<string, string>, tries = 5): Promise<{ c
 }
 
 /** A long message goes on in its own thread. */
-export async function post(to: string, pieces: Piece[]) {
-  if (!PERSON_OR_CHANNEL.test(to) && !CHANNEL_NAME.test(to))
-    throw new Error(`"${to}" is no Slack recipient. Use a member id, a channel id or #name.`);
+export async function post(to: Piece[], pieces: Piece[]) {
+  const recipients = recipientsOf(to);
+  if (recipients.length === 0 || recipients.some(({ kind }) => kind === "unknown"))
+    throw new Error(`"${textOf(to)}" is no Slack recipient. Use a member id, a channel id or #name.`);
   const [text = "", ...more] = toMrkdwn(pieces).match(CHUNK) ?? [];
-  const { channel, ts } = await postMessage({ channel: to, text });
-  for (const text of more) await postMessage({ channel, text, thread_ts: ts });
+  for (const { name, thread } of recipients) {
+    const { channel, ts } = await postMessage({ channel: name, text, thread_ts: thread });
+    for (const text of more) await postMessage({ channel, text, thread_ts: thread ?? ts });
+  }
 }
 
 export async function notify({ to, message }: Notice, nesting: Nesting) {
@@ -51,6 +57,6 @@ export async function notify({ to, message }: Notice, nesting: Nesting) {
     own.empty = "Its message was empty, so it was not sent.";
     return;
   }
-  await post(textOf(expand(to, scope)).trim(), pieces);
+  await post(expand(to, scope), pieces);
   own.posted = true;
 }
