@@ -6,8 +6,8 @@ import { readText } from "./catalog/text-file.ts";
 import { Fault, messageOf } from "./fault.ts";
 import { type Network, networkOf } from "./network.ts";
 import { bundled } from "./package.ts";
-import type { SlackSettings } from "./slack/api.ts";
 import { DEFAULT_TEAM_FILE, readTeamFile, type TeamFile } from "./team-file.ts";
+import type { SlackSettings } from "./tools/slack/api.ts";
 
 export type Env = Record<string, string | undefined>;
 

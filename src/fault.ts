@@ -20,3 +20,13 @@ export const causeOf = (error: unknown): string =>
   error instanceof Error && error.cause instanceof Error
     ? causeOf(error.cause)
     : messageOf(error) || String(codeOf(error));
+
+/** A service is away for now, so the same call can work later. */
+export class Unavailable extends Error {
+  readonly retryAfterMs: number;
+
+  constructor(message: string, retryAfterMs = 0) {
+    super(message);
+    this.retryAfterMs = retryAfterMs;
+  }
+}

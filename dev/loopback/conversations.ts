@@ -13,6 +13,15 @@ function wireChannel({ id, name, kind, hasBot, shared = false, archived = false,
   return { id, name, ...kinds, ...sharing, is_member: hasBot, is_archived: archived, context_team_id: TEAM_ID };
 }
 
+function numberedPage<Item>(args: Args, all: Item[]) {
+  const { cursor, limit } = readArgs(args, {
+    cursor: z.coerce.number().default(0),
+    limit: z.coerce.number().int().min(1).max(1000).default(100),
+  });
+  const next_cursor = cursor + limit < all.length ? String(cursor + limit) : "";
+  return { items: all.slice(cursor, cursor + limit), response_metadata: { next_cursor } };
+}
+
 /** `users.info` and `conversations.*`. */
 export function conversationMethods(workspace: Workspace): Methods {
   const channelOf = (args: Args) => workspace.knownChannel(readArgs(args, { channel: z.string() }).channel);
@@ -71,12 +80,22 @@ export function conversationMethods(workspace: Workspace): Methods {
     "conversations.members"(args) {
       const { kind, members = [...workspace.people.keys()] } = channelOf(args);
       workspace.needScope(`${SCOPE_FAMILY[kind]}:read`);
-      const { cursor, limit } = readArgs(args, {
-        cursor: z.coerce.number().default(0),
-        limit: z.coerce.number().int().min(1).max(1000).default(100),
+      const { items, response_metadata } = numberedPage(args, members);
+      return { members: items, response_metadata };
+    },
+    "conversations.list"(args) {
+      const { types, exclude_archived } = readArgs(args, {
+        types: z.string().default("public_channel"),
+        exclude_archived: flagArg,
       });
-      const next_cursor = cursor + limit < members.length ? String(cursor + limit) : "";
-      return { members: members.slice(cursor, cursor + limit), response_metadata: { next_cursor } };
+      const kinds = (["public", "private"] as const).filter((kind) => types.split(",").includes(`${kind}_channel`));
+      for (const kind of kinds) workspace.needScope(`${SCOPE_FAMILY[kind]}:read`);
+      const seen = [...workspace.channels.values()].filter(
+        ({ kind, hasBot, archived }) =>
+          kinds.some((one) => one === kind) && (hasBot || kind === "public") && !(archived && exclude_archived),
+      );
+      const { items, response_metadata } = numberedPage(args, seen);
+      return { channels: items.map(wireChannel), response_metadata };
     },
     "conversations.join"(args) {
       workspace.needScope("channels:join");

@@ -177,6 +177,7 @@ export function createFakeSlack(options: Options = {}) {
     archive: ({ id }: Channel) => void Object.assign(workspace.channel(id), { archived: true }),
     /** Changes a channel as its admin would: who is in it, whether it is private or shared. */
     changeChannel: ({ id }: Channel, change: Partial<Channel>) => void Object.assign(workspace.channel(id), change),
+    changePerson: ({ id }: Person, change: Partial<Person>) => void Object.assign(workspace.person(id), change),
     removeBot: ({ id }: Channel) => void Object.assign(workspace.channel(id), { hasBot: false }),
   };
 }

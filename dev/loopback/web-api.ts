@@ -19,6 +19,7 @@ export type Reply = { status: number; headers: Record<string, string>; body: str
 
 /** Calls a minute. `chat.postMessage` has its own rule: one a second in each channel, in bursts of up to five. */
 const PER_MINUTE: [RegExp, number][] = [
+  [/^conversations\.list/, 20],
   [/^(chat\.update|conversations\.)/, 50],
   [/^(views\.|files\.|users\.info|chat\.postEphemeral)/, 100],
 ];

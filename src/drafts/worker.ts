@@ -1,5 +1,5 @@
 import type { Logger } from "pino";
-import { codeOf, Fault } from "../fault.ts";
+import { codeOf, Fault, Unavailable } from "../fault.ts";
 import { forgetPost } from "../store/posts.ts";
 import type { Outcome } from "../store/records.ts";
 import { markDelivered, returnTurn } from "../store/turns.ts";
@@ -7,7 +7,7 @@ import { takeClaim } from "../work/claim.ts";
 import { noteAttempt } from "../work/once.ts";
 import type { StopSignals, Worker } from "../work/queue.ts";
 import type { Retry } from "../work/retry.ts";
-import { retryThroughOutage, Unavailable } from "../work/retry.ts";
+import { retryThroughOutage } from "../work/retry.ts";
 import type { DraftSetup } from "./answer.ts";
 import { answerTurn, storeAnswer } from "./answer.ts";
 import { type ClaimedTurn, nextTurn } from "./claimed-turn.ts";

@@ -1,10 +1,11 @@
-import type { UsersInfoResponse, WebClient } from "@slack/web-api";
+import type { WebClient } from "@slack/web-api";
 import { LRUCache } from "lru-cache";
 import { waitAtMost } from "../deadline.ts";
 import { isTimezone } from "../recipe/schedule.ts";
 import { clip } from "../recipe/words.ts";
 import type { Person } from "../store/records.ts";
-import { call, type Identity, refusalOf } from "./api.ts";
+import { call, type Identity, refusalOf } from "../tools/slack/api.ts";
+import { isFullMember } from "../tools/slack/directory.ts";
 
 export interface People {
   /** The person, if they are a full member of this organisation. Throws `Unavailable` when Slack cannot say. */
@@ -24,15 +25,6 @@ const NAME_WAIT_MS = 700;
 const MOST_NAMES = 30;
 const MENTION = /<@([UW][A-Z0-9]+)(?:\|[^<>"]*)?>/g;
 
-function isMember(user: NonNullable<UsersInfoResponse["user"]>, bot: Identity): boolean {
-  const ours =
-    user.team_id === bot.teamId || (bot.enterpriseId && user.enterprise_user?.enterprise_id === bot.enterpriseId);
-  return (
-    Boolean(ours) &&
-    !(user.is_restricted || user.is_ultra_restricted || user.is_stranger || user.deleted || user.is_bot)
-  );
-}
-
 export function createPeople(client: WebClient, bot: Identity): People {
   const profiles = new LRUCache<string, Profile>({
     max: 10_000,
@@ -48,7 +40,7 @@ export function createPeople(client: WebClient, bot: Identity): People {
       const person = { id, timezone: user.tz && isTimezone(user.tz) ? user.tz : undefined };
       return {
         name: user.profile?.display_name || user.real_name || user.name,
-        member: isMember(user, bot) ? person : undefined,
+        member: isFullMember(user, bot) ? person : undefined,
       };
     },
   });

@@ -1,8 +1,8 @@
 import type { WebClient } from "@slack/web-api";
 import type { Logger } from "pino";
 import type { Network } from "../network.ts";
-import type { Identity, SlackSettings } from "./api.ts";
-import { createClient, identify } from "./api.ts";
+import type { Identity, SlackSettings } from "../tools/slack/api.ts";
+import { createClient, identify } from "../tools/slack/api.ts";
 import type { People } from "./people.ts";
 import { createPeople } from "./people.ts";
 

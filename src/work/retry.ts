@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { Unavailable } from "../fault.ts";
 import { isOutage } from "../store/outage.ts";
 
 const FIRST_WAIT_MS = 200;
@@ -7,16 +8,6 @@ const BRIEF_WAITS_MS = [200, 600, 1200];
 
 /** Repeats `work` through an outage. */
 export type Retry = <T>(work: () => Promise<T>) => Promise<T>;
-
-/** A service is away for now, so the same call can work later. */
-export class Unavailable extends Error {
-  readonly retryAfterMs: number;
-
-  constructor(message: string, retryAfterMs = 0) {
-    super(message);
-    this.retryAfterMs = retryAfterMs;
-  }
-}
 
 /** Repeats `work` through an outage, for as long as it lasts or until `signal` aborts. */
 export async function retryThroughOutage<T>(

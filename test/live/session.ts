@@ -9,10 +9,10 @@ import { loadEnvFile, readSettings } from "../../src/config.ts";
 import { createThreads } from "../../src/drafts/threads.ts";
 import { createLog } from "../../src/log.ts";
 import { openServices } from "../../src/services.ts";
-import { call, refusalOf } from "../../src/slack/api.ts";
 import { sampleViews } from "../../src/slack/samples.ts";
 import { openSlack } from "../../src/slack/slack.ts";
 import { openStore } from "../../src/store/open.ts";
+import { call, refusalOf } from "../../src/tools/slack/api.ts";
 import { takeClaim } from "../../src/work/claim.ts";
 import { retryThroughOutage } from "../../src/work/retry.ts";
 

@@ -15,10 +15,11 @@ const MAY_IMPORT = {
   catalog: ["recipe", "store"],
   work: ["store"],
   drafts: ["recipe", "model", "store", "work", "catalog", "drafter"],
+  tools: ["recipe"],
   export: ["recipe"],
-  slack: CORE,
+  slack: [...CORE, "tools"],
   mcp: [...CORE, "services.ts"],
-  cli: [...CORE, "mcp", "services.ts", "config.ts", "app.ts", "doctor.ts", "log.ts"],
+  cli: [...CORE, "tools", "mcp", "services.ts", "config.ts", "app.ts", "doctor.ts", "log.ts"],
 };
 
 const filesOf = (folder) =>

@@ -6,7 +6,7 @@ import type { Team } from "../../recipe/team.ts";
 import { findVersion, listArchivals, listVersions, type StoredRecipe } from "../../store/recipes.ts";
 import type { Db } from "../../store/tables.ts";
 import { findThread } from "../../store/threads.ts";
-import { threadUrl } from "../api.ts";
+import { threadUrl } from "../../tools/slack/api.ts";
 import { readableBy } from "../audience.ts";
 import { button, type Message } from "../blocks/blocks.ts";
 import { changesTo, pagesOf } from "../blocks/changes.ts";

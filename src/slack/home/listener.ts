@@ -5,7 +5,7 @@ import { spendingToday } from "../../drafts/spending.ts";
 import { listRecentlySaved } from "../../store/recipes.ts";
 import type { Db } from "../../store/tables.ts";
 import { listOpenDrafts } from "../../store/threads.ts";
-import { threadUrl } from "../api.ts";
+import { threadUrl } from "../../tools/slack/api.ts";
 import { readableBy } from "../audience.ts";
 import type { Commands } from "../intents.ts";
 import { asMember } from "../requests/members.ts";

@@ -1,6 +1,6 @@
 import type { RequestListener } from "node:http";
 import { App, HTTPReceiver, type ReceiverEvent, SocketModeReceiver } from "@slack/bolt";
-import { type SlackSettings, slackLogger } from "../api.ts";
+import { type SlackSettings, slackLogger } from "../../tools/slack/api.ts";
 import type { Slack } from "../slack.ts";
 import { openSocket } from "./socket.ts";
 

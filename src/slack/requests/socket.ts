@@ -1,8 +1,8 @@
 import type { SocketModeReceiver } from "@slack/bolt";
 import type { WebClient } from "@slack/web-api";
-import { Fault, messageOf } from "../../fault.ts";
-import { retryThroughOutage, Unavailable } from "../../work/retry.ts";
-import { isRefusedForGood, refusalOf, unreachable } from "../api.ts";
+import { Fault, messageOf, Unavailable } from "../../fault.ts";
+import { isRefusedForGood, refusalOf, unreachable } from "../../tools/slack/api.ts";
+import { retryThroughOutage } from "../../work/retry.ts";
 import type { Slack } from "../slack.ts";
 
 export const tokenRefused = (cause: unknown): Fault =>

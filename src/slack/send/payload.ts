@@ -1,6 +1,6 @@
 import type { KnownBlock } from "@slack/types";
 import { clip } from "../../recipe/words.ts";
-import { refusalOf } from "../api.ts";
+import { refusalOf } from "../../tools/slack/api.ts";
 import { line, type Message, plain, present, rich } from "../blocks/blocks.ts";
 import { plainText } from "../blocks/plain-text.ts";
 import { hasTable, withoutTables } from "../blocks/table-rows.ts";

@@ -1,9 +1,9 @@
+import { Unavailable } from "../../fault.ts";
 import type { Post } from "../../store/posts.ts";
+import { call, refusalOf } from "../../tools/slack/api.ts";
 import type { Claim } from "../../work/claim.ts";
 import type { OutsideAct } from "../../work/once.ts";
 import { doOnce } from "../../work/once.ts";
-import { Unavailable } from "../../work/retry.ts";
-import { call, refusalOf } from "../api.ts";
 import type { Message } from "../blocks/blocks.ts";
 import { LIMITS } from "../limits.ts";
 import type { Slack } from "../slack.ts";

@@ -1,6 +1,7 @@
+import { Unavailable } from "../../fault.ts";
 import type { ReplyAddress } from "../../store/records.ts";
-import { retryBriefly, Unavailable } from "../../work/retry.ts";
-import { call, respond } from "../api.ts";
+import { call, respond } from "../../tools/slack/api.ts";
+import { retryBriefly } from "../../work/retry.ts";
 import type { Message } from "../blocks/blocks.ts";
 import { hasTable, withoutTables } from "../blocks/table-rows.ts";
 import { markThread } from "../requests/thread-mark.ts";

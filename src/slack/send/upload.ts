@@ -1,9 +1,9 @@
 import { WebAPIHTTPError } from "@slack/web-api";
+import { Unavailable } from "../../fault.ts";
 import { recordPost } from "../../store/posts.ts";
+import { call, refusalOf } from "../../tools/slack/api.ts";
 import type { Claim } from "../../work/claim.ts";
 import { noteAttempt } from "../../work/once.ts";
-import { Unavailable } from "../../work/retry.ts";
-import { call, refusalOf } from "../api.ts";
 import type { Slack } from "../slack.ts";
 import { type Destination, postKey } from "./post.ts";
 

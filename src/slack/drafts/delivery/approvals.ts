@@ -14,7 +14,7 @@ import { findVersion } from "../../../store/recipes.ts";
 import type { Db } from "../../../store/tables.ts";
 import { findRevision } from "../../../store/threads.ts";
 import { findTurn } from "../../../store/turns.ts";
-import { refusalOf, threadUrl } from "../../api.ts";
+import { refusalOf, threadUrl } from "../../../tools/slack/api.ts";
 import { line, type Message, message, rich } from "../../blocks/blocks.ts";
 import { ping } from "../../blocks/text.ts";
 import { type Destination, postOnce, update } from "../../send/post.ts";

@@ -5,8 +5,9 @@ import { changeThread } from "../../../drafts/claimed-turn.ts";
 import { Fault } from "../../../fault.ts";
 import type { Thread, Turn } from "../../../store/records.ts";
 import { isMember, updateThread } from "../../../store/threads.ts";
-import { call, refusalOf, threadUrl } from "../../api.ts";
-import { audienceOf, isPerson, readableBy, unlessRefused } from "../../audience.ts";
+import { call, refusalOf, threadUrl, unlessRefused } from "../../../tools/slack/api.ts";
+import { readChannel } from "../../../tools/slack/directory.ts";
+import { isPerson, readableBy } from "../../audience.ts";
 import { line, type Message, message, notice, rich } from "../../blocks/blocks.ts";
 import { link, literal, named } from "../../blocks/text.ts";
 import { type Destination, postOnce, update } from "../../send/post.ts";
@@ -41,9 +42,9 @@ export const whyLost = (refusal = ""): string | undefined => REASONS.find(([code
 /** Makes sure that the bot can post and listen in a channel. Resolves to whether it is private, or to a refusal. */
 async function enter(slack: Slack, origin: string, author: string): Promise<boolean | string> {
   if (origin.startsWith("D")) return origin === (await dmOf(slack, author)) || "channel_not_found";
-  const { isShared, isGroupDm, isPrivate, hasBot } = await audienceOf(slack.client, origin);
+  const { isShared, isDm, isPrivate, hasBot } = await readChannel(slack.client, origin);
   if (isShared) return "shared";
-  if (isGroupDm) return "not_in_channel";
+  if (isDm) return "not_in_channel";
   if (!hasBot) await call(slack.client.conversations.join({ channel: origin }));
   return isPrivate;
 }
@@ -51,7 +52,7 @@ async function enter(slack: Slack, origin: string, author: string): Promise<bool
 /** Records whether the thread's channel is private by now. Resolves to whether another organisation can read it. */
 export async function recheckChannel(slack: Slack, claimed: ClaimedTurn): Promise<boolean> {
   const { channel } = claimed.thread;
-  const now = channel && !channel.startsWith("D") && (await audienceOf(slack.client, channel).catch(unlessRefused));
+  const now = channel && !channel.startsWith("D") && (await readChannel(slack.client, channel).catch(unlessRefused));
   if (!now) return false;
   if (now.isPrivate !== claimed.thread.private) await changeThread(claimed, { private: now.isPrivate });
   return now.isShared;

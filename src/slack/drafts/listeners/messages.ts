@@ -1,8 +1,8 @@
 import type { App } from "@slack/bolt";
 import * as z from "zod";
+import { Unavailable } from "../../../fault.ts";
 import { hasRootInDoubt } from "../../../store/posts.ts";
 import { findThreadAt, isMember } from "../../../store/threads.ts";
-import { Unavailable } from "../../../work/retry.ts";
 import type { Message } from "../../blocks/blocks.ts";
 import { unescapeText } from "../../blocks/text.ts";
 import { asMember, MEMBERS_ONLY } from "../../requests/members.ts";

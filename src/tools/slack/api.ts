@@ -8,9 +8,8 @@ import {
   WebClient,
 } from "@slack/web-api";
 import type { Logger } from "pino";
-import { causeOf, Fault, messageOf } from "../fault.ts";
-import type { Network } from "../network.ts";
-import { Unavailable } from "../work/retry.ts";
+import { causeOf, Fault, messageOf, Unavailable } from "../../fault.ts";
+import type { Network } from "../../network.ts";
 
 export interface SlackSettings {
   botToken: string;
@@ -61,6 +60,10 @@ export const createClient = ({ botToken, apiUrl, network }: SlackSettings, log: 
 /** The reason that Slack gave for refusing a call, such as `channel_not_found`. */
 export const refusalOf = (error: unknown): string | undefined =>
   error instanceof WebAPIPlatformError ? error.data.error : undefined;
+
+/** For a channel that Recipebot can no longer look into. */
+export const unlessRefused = (error: unknown): undefined | Promise<never> =>
+  refusalOf(error) ? undefined : Promise.reject(error);
 
 /** Whether Slack said no for a reason other than its own trouble. */
 export function isRefusedForGood(error: unknown): boolean {

@@ -1,0 +1,65 @@
+// Who and what is in the workspace now. Channels become private or shared and people leave, so nothing is remembered.
+
+import type { ConversationsListResponse, UsersInfoResponse, WebClient } from "@slack/web-api";
+import type { Identity } from "./api.ts";
+import { call } from "./api.ts";
+
+export interface Channel {
+  id: string;
+  /** With its `#`. */
+  name: string;
+  isPrivate: boolean;
+  /** With another organisation, or about to be. */
+  isShared: boolean;
+  isDm: boolean;
+  isArchived: boolean;
+  hasBot: boolean;
+}
+
+export function isFullMember(user: NonNullable<UsersInfoResponse["user"]>, bot: Identity): boolean {
+  const ours =
+    user.team_id === bot.teamId || (bot.enterpriseId && user.enterprise_user?.enterprise_id === bot.enterpriseId);
+  return (
+    Boolean(ours) &&
+    !(user.is_restricted || user.is_ultra_restricted || user.is_stranger || user.deleted || user.is_bot)
+  );
+}
+
+export async function readChannel(client: WebClient, id: string): Promise<Channel> {
+  const { channel = {} } = await call(client.conversations.info({ channel: id }));
+  return {
+    id,
+    name: `#${channel.name ?? id}`,
+    isPrivate: channel.is_private === true,
+    isShared: Boolean(channel.is_ext_shared || channel.is_pending_ext_shared),
+    isDm: Boolean(channel.is_mpim || channel.is_im),
+    isArchived: channel.is_archived === true,
+    hasBot: channel.is_member === true,
+  };
+}
+
+/** The ids of those among these lower-case `#names` that Recipebot can see. Slack has no look-up by name. */
+export async function channelIds(client: WebClient, names: string[]): Promise<Map<string, string>> {
+  const found = new Map<string, string>();
+  const all = { types: "public_channel,private_channel", exclude_archived: true, limit: 1000 };
+  for (let cursor: string | undefined = ""; cursor !== undefined && found.size < new Set(names).size; ) {
+    const page: ConversationsListResponse = await call(
+      client.conversations.list({ ...all, cursor: cursor || undefined }),
+    );
+    for (const { id, name } of page.channels ?? []) if (id && names.includes(`#${name}`)) found.set(`#${name}`, id);
+    cursor = page.response_metadata?.next_cursor || undefined;
+  }
+  return found;
+}
+
+export async function isInChannel(client: WebClient, channel: string, person: string): Promise<boolean> {
+  let cursor: string | undefined;
+  do {
+    const { members = [], response_metadata } = await call(
+      client.conversations.members({ channel, cursor, limit: 1000 }),
+    );
+    if (members.includes(person)) return true;
+    cursor = response_metadata?.next_cursor;
+  } while (cursor);
+  return false;
+}
