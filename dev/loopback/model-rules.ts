@@ -1,43 +1,14 @@
-import * as z from "zod";
+// The models, accounts and faults of the Messages API.
 
 export const MODELS = [
   "claude-sonnet-5-6",
   "claude-sonnet-5-5",
   "claude-sonnet-5",
   "claude-sonnet-4-6",
+  "claude-opus-5-6",
   "claude-opus-5-5",
+  "claude-haiku-5-5",
 ];
-
-const block = z.strictObject({
-  type: z.literal("text"),
-  text: z.string().regex(/\S/, "text content blocks must contain non-whitespace text"),
-  cache_control: z.strictObject({ type: z.literal("ephemeral") }).optional(),
-});
-const blocks = z.preprocess(
-  (value) => (typeof value === "string" ? [{ type: "text", text: value }] : value),
-  z.array(block),
-);
-
-/** Strict, so `temperature`, `top_p`, `top_k` and `tool_choice` are refused, as the newest Sonnet refuses them. */
-export const messagesRequest = z.strictObject({
-  model: z.string(),
-  max_tokens: z.int().min(1).max(128_000),
-  stream: z.boolean().optional(),
-  system: blocks.default([]),
-  messages: z
-    .array(z.strictObject({ role: z.enum(["user", "assistant"]), content: blocks }))
-    .refine((messages) => messages.at(-1)?.role === "user", "prefill is not supported: end with a user message")
-    .refine(
-      (messages) => messages.every(({ content }) => content.every(({ text }) => text.isWellFormed())),
-      "the request body is not valid JSON: lone surrogate in string",
-    ),
-  thinking: z.strictObject({ type: z.literal("adaptive") }).optional(),
-  output_config: z.strictObject({ effort: z.enum(["low", "medium", "high", "xhigh", "max"]) }).optional(),
-});
-
-export const countRequest = messagesRequest.omit({ max_tokens: true, stream: true });
-
-export type MessagesRequest = z.infer<typeof messagesRequest>;
 
 export interface HttpError {
   status: number;
@@ -77,7 +48,16 @@ export const HTTP_FAULTS = {
 } satisfies Record<string, HttpError>;
 
 /** Faults that arrive with HTTP 200. `stall` stops part-way through the answer, and `stall_at_start` before it. */
-export const STREAM_FAULTS = ["refusal", "max_tokens", "stream_error", "cut", "stall", "stall_at_start"] as const;
+export const STREAM_FAULTS = [
+  "refusal",
+  "max_tokens",
+  "model_context_window_exceeded",
+  "schema_enforcement_failed",
+  "stream_error",
+  "cut",
+  "stall",
+  "stall_at_start",
+] as const;
 
 export interface Account {
   /** Set when the key has no workspace of its own, so that each request must name this one. */

@@ -1,10 +1,14 @@
-import type { MessagesRequest } from "./model-rules.ts";
+import { createHash } from "node:crypto";
+import { type Block, blocksIn, type Prompt, textIn, unmarked } from "./model-request.ts";
 
 /** No tokenizer for the current models exists offline, so a token is this many UTF-8 bytes. Thinking is not counted. */
 export const BYTES_PER_TOKEN = 3.5;
 
 const SHORTEST_CACHED_PREFIX = 1024;
 const CACHE_LIFE_MS = 5 * 60_000;
+const LOOK_BACK_BLOCKS = 20;
+/** The instructions that the API adds for using tools. */
+const TOOLS_PREAMBLE = " ".repeat(350 * BYTES_PER_TOKEN);
 
 export const estimateTokens = (text: string): number => Math.ceil(Buffer.byteLength(text) / BYTES_PER_TOKEN);
 
@@ -22,22 +26,55 @@ export const noUsage = (): BilledUsage => ({
   output_tokens: 0,
 });
 
-/** Bills a request's input. `cache` maps each prefix seen to when it expires; a read renews it. */
-export function billInput(request: MessagesRequest, cache: Map<string, number>): BilledUsage {
-  const blocks = [...request.system, ...request.messages.flatMap((message) => message.content)];
-  const join = (some: typeof blocks) => some.map((block) => block.text).join("");
-  const marked = blocks.findLastIndex((block) => block.cache_control) + 1;
-  const prefix = join(blocks.slice(0, marked));
-  const cached = estimateTokens(prefix);
-  if (cached < SHORTEST_CACHED_PREFIX) return { ...noUsage(), input_tokens: estimateTokens(join(blocks)) };
+function billedText(block: Block): string {
+  if (block.type === "tool_use") return JSON.stringify(block.input);
+  return textIn(block.type === "tool_result" ? block.content : [block]);
+}
 
-  const key = `${request.model}\n${prefix}`;
-  const warm = (cache.get(key) ?? 0) > Date.now();
-  cache.set(key, Date.now() + CACHE_LIFE_MS);
+/** The prompt up to each of its blocks, in the order in which the API reads them. */
+function prefixesOf(prompt: Prompt) {
+  const { model, tools, system, output_config } = prompt;
+  const format = output_config?.format;
+  const parts = [
+    ...tools.map((tool, at) => ({ part: tool, text: (at === 0 ? TOOLS_PREAMBLE : "") + unmarked(tool) })),
+    ...(format ? [{ part: format, text: unmarked(format) }] : []),
+    ...[...system, ...blocksIn(prompt)].map((block) => ({ part: block, text: billedText(block) })),
+  ];
+  const hash = createHash("sha256").update(model);
+  let bytes = 0;
+  return parts.map(({ part, text }, at) => {
+    bytes += Buffer.byteLength(text);
+    return {
+      key: hash.update(unmarked(part)).copy().digest("base64"),
+      tokens: Math.ceil(bytes / BYTES_PER_TOKEN),
+      marked: "cache_control" in part || (at === parts.length - 1 && "cache_control" in prompt),
+    };
+  });
+}
+
+/**
+ * Bills a request's input as it arrives. `cache` maps each stored prefix to when it expires. The request's own are
+ * stored by `begin`, since an entry exists only once its response has begun.
+ */
+export function billInput(prompt: Prompt, cache = new Map<string, number>()) {
+  const prefixes = prefixesOf(prompt);
+  const marks = prefixes.filter(({ marked, tokens }) => marked && tokens >= SHORTEST_CACHED_PREFIX);
+  const hit = prefixes.findLast(
+    ({ key }, at) =>
+      (cache.get(key) ?? 0) > Date.now() && prefixes.slice(at, at + LOOK_BACK_BLOCKS).some(({ marked }) => marked),
+  );
+  const [read = 0, cached = 0, tokens = 0] = [hit, marks.at(-1), prefixes.at(-1)].map((prefix) => prefix?.tokens);
   return {
-    ...noUsage(),
-    input_tokens: estimateTokens(join(blocks.slice(marked))),
-    [warm ? "cache_read_input_tokens" : "cache_creation_input_tokens"]: cached,
+    tokens,
+    begin(): BilledUsage {
+      for (const { key } of hit ? [hit, ...marks] : marks) cache.set(key, Date.now() + CACHE_LIFE_MS);
+      return {
+        input_tokens: tokens - cached,
+        cache_creation_input_tokens: cached - read,
+        cache_read_input_tokens: read,
+        output_tokens: 0,
+      };
+    },
   };
 }
 

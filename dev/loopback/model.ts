@@ -3,44 +3,22 @@ import { createServer } from "node:http";
 import { Readable } from "node:stream";
 import { json } from "node:stream/consumers";
 import * as z from "zod";
-import {
-  type Account,
-  countRequest,
-  HTTP_FAULTS,
-  type HttpError,
-  type MessagesRequest,
-  MODELS,
-  messagesRequest,
-  STREAM_FAULTS,
-  workspaceError,
-} from "./model-rules.ts";
-import { type Completion, eventStream, wholeMessage } from "./model-stream.ts";
-import { type BilledUsage, billInput, estimateTokens, fitToTokens, noUsage } from "./model-usage.ts";
+import { countRequest, messagesRequest, type Prompt, promptError } from "./model-request.ts";
+import { type Account, HTTP_FAULTS, type HttpError, MODELS, workspaceError } from "./model-rules.ts";
+import { misfit } from "./model-schema.ts";
+import { describeRequest, isHttpFault, type ModelItem, type ModelRequest, readItem } from "./model-script.ts";
+import { completionOf, eventStream, wholeMessage } from "./model-stream.ts";
+import { billInput } from "./model-usage.ts";
 import { serveThroughNock } from "./nock.ts";
 
 export const API_KEY = "sk-ant-loopback-key";
 
-const isHttpFault = (name: string): name is keyof typeof HTTP_FAULTS => Object.hasOwn(HTTP_FAULTS, name);
+const CONTEXT_TOKENS = 1_000_000;
 
-const scriptedFault = z.strictObject({
-  fault: z.enum([...Object.keys(HTTP_FAULTS).filter(isHttpFault), ...STREAM_FAULTS]),
-  /** The `retry-after` of an HTTP fault. The default is 0, so that tests do not wait. */
-  retryAfterSeconds: z.number().default(0),
-  /** What a stream had written before its fault. */
-  text: z.string().default(""),
-});
+export type { ModelItem, ModelRequest };
 
-/** A reply object (sent as minified JSON), raw text, or a fault such as `{ fault: "overloaded" }`. */
-export type ModelItem = z.input<typeof scriptedFault> | Record<string, unknown> | string;
-
-export interface ModelRequest {
-  body: MessagesRequest;
-  system: string;
-  user: string;
-  /** Empty, and `usage` zero, until it is answered. */
-  reply: string;
-  usage: BilledUsage;
-}
+/** Undefined leaves the request to whatever is asked next. */
+type Reply = ModelItem | undefined | Promise<ModelItem | undefined>;
 
 export type FakeModel = ReturnType<typeof createFakeModel>;
 
@@ -58,18 +36,7 @@ const refuse = ({ status, type, message, errorCode }: HttpError, headers = {}): 
     { type: "error", error: { type, message, details: errorCode && { error_code: errorCode } } },
     headers,
   );
-const invalid = (message: string) => refuse({ status: 400, type: "invalid_request_error", message });
 const notFound = (message: string) => refuse({ status: 404, type: "not_found_error", message });
-
-const textOf = (blocks: { text: string }[]) => blocks.map((block) => block.text).join("");
-
-function countTokens(sent: unknown): Answer {
-  const { data: body, error } = countRequest.safeParse(sent);
-  if (!body) return invalid(z.prettifyError(error));
-  if (!MODELS.includes(body.model)) return notFound(`model: ${body.model}`);
-  const blocks = [...body.system, ...body.messages.flatMap((message) => message.content)];
-  return jsonAnswer(200, { input_tokens: estimateTokens(textOf(blocks)) });
-}
 
 let intercepted = 0;
 
@@ -80,35 +47,47 @@ export function createFakeModel() {
   const account: Account = {};
   const cache = new Map<string, number>();
   const closers: (() => unknown)[] = [];
-  let respond: ((user: string) => ModelItem | Promise<ModelItem>) | undefined;
+  const refusals: string[] = [];
+  let respond: ((user: string, request: ModelRequest) => Reply) | undefined;
+  let respondToStep: ((request: ModelRequest) => Reply) | undefined;
 
-  function complete(request: ModelRequest, written: string, ending: Completion["ending"]): Answer {
-    const { model, max_tokens, stream } = request.body;
-    const text = fitToTokens(written, max_tokens);
-    const full = ending === "max_tokens" || text !== written;
-    const usage = { ...billInput(request.body, cache), output_tokens: full ? max_tokens : estimateTokens(text) };
-    Object.assign(request, { reply: text, usage });
-    const completion: Completion = { model, text, usage, ending: full ? "max_tokens" : ending };
-    if (!stream) return jsonAnswer(200, wholeMessage(completion));
-    return [200, eventStream(completion), { "content-type": "text/event-stream" }];
+  function invalid(message: string): Answer {
+    refusals.push(message);
+    return refuse({ status: 400, type: "invalid_request_error", message });
   }
 
-  async function createMessage(sent: unknown): Promise<Answer> {
-    const { data: body, error } = messagesRequest.safeParse(sent);
-    if (!body) return invalid(z.prettifyError(error));
+  /** Goes on only with a request that the API would take. */
+  async function checked<Body extends Prompt>(
+    shape: z.ZodType<Body>,
+    sent: unknown,
+    next: (body: Body) => Answer | Promise<Answer>,
+  ): Promise<Answer> {
+    const { data: body, error } = shape.safeParse(sent);
+    if (error) return invalid(z.prettifyError(error));
     if (!MODELS.includes(body.model)) return notFound(`model: ${body.model}`);
+    const why = promptError(body);
+    return why ? invalid(why) : next(body);
+  }
 
-    const user = textOf(body.messages.flatMap((message) => message.content));
-    const request = { body, system: textOf(body.system), user, reply: "", usage: noUsage() };
+  async function createMessage(request: ModelRequest): Promise<Answer> {
+    const bill = billInput(request.body, cache);
+    if (bill.tokens > CONTEXT_TOKENS) return invalid(`prompt is too long: ${bill.tokens} tokens > ${CONTEXT_TOKENS}`);
     requests.push(request);
-    const item = queue.shift() ?? (await respond?.(user));
+    const own = request.kind === "step" && respondToStep ? await respondToStep(request) : undefined;
+    const item = own ?? queue.shift() ?? (await respond?.(request.user, request));
     if (item === undefined) return invalid("The loopback model has no reply scripted for this request.");
-    if (typeof item === "string") return complete(request, item, "end_turn");
-    if (!("fault" in item)) return complete(request, JSON.stringify(item), "end_turn");
 
-    const { fault, retryAfterSeconds, text } = scriptedFault.parse(item);
-    if (isHttpFault(fault)) return refuse(HTTP_FAULTS[fault], { "retry-after": String(retryAfterSeconds) });
-    return complete(request, text, fault);
+    const reply = readItem(item);
+    const { fault, toolCalls, text, retryAfterSeconds } = reply;
+    if (fault && isHttpFault(fault)) return refuse(HTTP_FAULTS[fault], { "retry-after": String(retryAfterSeconds) });
+    const wrong = !fault && toolCalls.length === 0 && request.schema && misfit(text, request.schema);
+    if (wrong) return invalid(`The scripted reply does not fit the request's schema: ${wrong}`);
+
+    const completion = completionOf(request, reply, bill.begin(), fault);
+    request.reply = completion.written.find(({ tool }) => !tool)?.text ?? "";
+    request.usage = completion.usage;
+    if (!request.body.stream) return jsonAnswer(200, wholeMessage(completion));
+    return [200, eventStream(completion), { "content-type": "text/event-stream" }];
   }
 
   async function answer(route: string, headers: Record<string, unknown>, body: unknown): Promise<Answer> {
@@ -118,8 +97,13 @@ export function createFakeModel() {
     if (wrongWorkspace) return refuse(wrongWorkspace);
     // Counting tokens is free, but is reported to need credit all the same.
     if (account.noCredit && route.startsWith("POST /v1/messages")) return refuse(HTTP_FAULTS.no_credit);
-    if (route === "POST /v1/messages/count_tokens") return countTokens(body);
-    if (route === "POST /v1/messages") return createMessage(body).catch((error) => invalid(String(error)));
+    if (route === "POST /v1/messages/count_tokens") {
+      return checked(countRequest, body, (prompt) => jsonAnswer(200, { input_tokens: billInput(prompt).tokens }));
+    }
+    if (route === "POST /v1/messages") {
+      const created = checked(messagesRequest, body, (valid) => createMessage(describeRequest(valid)));
+      return created.catch((error) => invalid(String(error)));
+    }
     const id = MODELS.find((model) => route === `GET /v1/models/${model}`);
     return id ? jsonAnswer(200, { type: "model", id, display_name: id, lifecycle: "active" }) : notFound(route);
   }
@@ -127,6 +111,9 @@ export function createFakeModel() {
   return {
     /** The well-formed calls that arrived with the right key, in order. */
     requests,
+
+    /** Why each call was refused as invalid, a script's own mistakes included. */
+    refusals,
 
     /** The account behind the key, which a test may change at any time. */
     account,
@@ -136,8 +123,13 @@ export function createFakeModel() {
     },
 
     /** Answers whenever the queue is empty. */
-    respondWith(responder: (user: string) => ModelItem | Promise<ModelItem>): void {
+    respondWith(responder: (user: string, request: ModelRequest) => Reply): void {
       respond = responder;
+    },
+
+    /** Answers the steps of runs, ahead of the queue, so that a run never takes a reply that was meant for a draft. */
+    respondToSteps(responder: (request: ModelRequest) => Reply): void {
+      respondToStep = responder;
     },
 
     /** As if five minutes had passed with no call. */
