@@ -8,7 +8,7 @@ import type { EvalCase } from "./case.ts";
 import { cases as ownCases } from "./cases.ts";
 import { REPLIES, replay, replyFile } from "./replay.ts";
 import { report, score } from "./report.ts";
-import { runCases, type Scored } from "./run.ts";
+import { type Scored, scoreCases } from "./score.ts";
 
 const options = program
   .name("npm run eval --")
@@ -53,7 +53,7 @@ const { ANTHROPIC_API_KEY: apiKey, ANTHROPIC_WORKSPACE_ID: workspaceId, ANTHROPI
 const live = apiKey && !options.replies && !options.prompts;
 if (live) console.error(`Sending ${cases.length} requests to the API. This costs money.`);
 const scored = live
-  ? await runCases(cases, { apiKey, workspaceId, baseUrl, network: networkOf(process.env) })
+  ? await scoreCases(cases, { apiKey, workspaceId, baseUrl, network: networkOf(process.env) })
   : await fromReplies();
 
 const results = scored.map(({ evalCase: { id, text }, result, unmet }) => ({ id, text, unmet, result }));

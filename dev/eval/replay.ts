@@ -4,7 +4,7 @@ import { fileURLToPath } from "node:url";
 import { API_KEY, createFakeModel, type ModelRequest } from "../loopback/model.ts";
 import type { EvalCase } from "./case.ts";
 import { cases as ownCases } from "./cases.ts";
-import { runCases, type Scored } from "./run.ts";
+import { type Scored, scoreCases } from "./score.ts";
 
 export const REPLIES = fileURLToPath(new URL("replies", import.meta.url));
 
@@ -28,19 +28,23 @@ export async function replay(cases: EvalCase[], dir: string) {
   const calls = new Map<string, ModelRequest[]>();
   const unanswered: Unanswered[] = [];
   try {
-    const scored = await runCases(cases, { apiKey: API_KEY, baseUrl: await model.listen() }, async ({ id }, draft) => {
-      const [first, waiting] = [model.requests.length, unanswered.length];
-      model.respondWith((user) => {
-        const file = replyFile(id, model.requests.length - first - 1);
-        if (existsSync(join(dir, file))) return readFileSync(join(dir, file), "utf8").trim();
-        unanswered.push({ file, system: model.requests[first]?.system ?? "", user });
-        // A fault that is not retried ends the case.
-        return { fault: "billing" };
-      });
-      const result = await draft();
-      calls.set(id, model.requests.slice(first));
-      return unanswered.length > waiting ? undefined : result;
-    });
+    const scored = await scoreCases(
+      cases,
+      { apiKey: API_KEY, baseUrl: await model.listen() },
+      async ({ id }, draft) => {
+        const [first, waiting] = [model.requests.length, unanswered.length];
+        model.respondWith((user) => {
+          const file = replyFile(id, model.requests.length - first - 1);
+          if (existsSync(join(dir, file))) return readFileSync(join(dir, file), "utf8").trim();
+          unanswered.push({ file, system: model.requests[first]?.system ?? "", user });
+          // A fault that is not retried ends the case.
+          return { fault: "billing" };
+        });
+        const result = await draft();
+        calls.set(id, model.requests.slice(first));
+        return unanswered.length > waiting ? undefined : result;
+      },
+    );
     const replayed = scored.map((one): Replayed => ({ ...one, calls: calls.get(one.evalCase.id) ?? [] }));
     return { replayed, unanswered };
   } finally {

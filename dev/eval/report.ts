@@ -1,4 +1,4 @@
-import type { Scored } from "./run.ts";
+import type { Scored } from "./score.ts";
 
 const TARGETS = { validAtOnce: 0.95, met: 0.9 };
 

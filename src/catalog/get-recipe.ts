@@ -2,13 +2,13 @@ import { Fault } from "../fault.ts";
 import type { Catalog } from "./catalog.ts";
 import type { Listing } from "./types.ts";
 
-type Input = { recipe?: string; file?: string };
+type Wanted = { recipe?: string; file?: string };
 
 /** With no input, what the catalog holds; with `recipe`, its body; with `file` too, that file of its folder. */
 export function getRecipe(catalog: Catalog, input?: { recipe?: undefined; file?: undefined }): Promise<Listing[]>;
 export function getRecipe(catalog: Catalog, input: { recipe: string; file?: string }): Promise<string>;
-export function getRecipe(catalog: Catalog, input?: Input): Promise<Listing[] | string>;
-export async function getRecipe(catalog: Catalog, { recipe, file }: Input = {}): Promise<Listing[] | string> {
+export function getRecipe(catalog: Catalog, input?: Wanted): Promise<Listing[] | string>;
+export async function getRecipe(catalog: Catalog, { recipe, file }: Wanted = {}): Promise<Listing[] | string> {
   if (recipe === undefined && file !== undefined) {
     throw new Fault("RECIPE_REQUIRED", "`file` needs `recipe`. Say which recipe the file belongs to.");
   }

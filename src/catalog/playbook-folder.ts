@@ -17,12 +17,12 @@ export interface Folder {
   problem?: Problem;
   /** Harmless, but worth telling the author. */
   notes?: Problem[];
-  stamps: Stamp[];
+  stamps: FileStamp[];
   files?: string[];
 }
 
 /** How a path in the folder looked when it was read, to tell later whether it changed. */
-type Stamp = { path: string } & Partial<Pick<Stats, "ino" | "size" | "mtimeMs" | "ctimeMs">>;
+type FileStamp = { path: string } & Partial<Pick<Stats, "ino" | "size" | "mtimeMs" | "ctimeMs">>;
 
 const MAIN_FILES = ["RECIPE.md", "SKILL.md"];
 const NEWLINE = 10;

@@ -35,7 +35,7 @@ const folded = (text: string): string =>
     .trim()
     .replace(/\n(\n*)/g, (_, blank: string) => blank || " ");
 
-/** `yaml` builds a double-quoted text one character at a time, so that form is kept for line breaks. */
+/** `yaml` reads double quotes slowly, so they are used only for line breaks, which single quotes cannot hold. */
 const inQuotes = (text: string): string =>
   text.includes("\n") ? JSON.stringify(text) : `'${text.replaceAll("'", "''")}'`;
 

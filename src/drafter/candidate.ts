@@ -3,26 +3,29 @@ import { applyEdits } from "../recipe/edits.ts";
 import { own } from "../recipe/json.ts";
 import { toName } from "../recipe/name.ts";
 import { instantiatePattern, type Pattern } from "../recipe/patterns.ts";
-import { type Notes, notesAfter } from "./notes.ts";
+import { notesAfter, type OpenNotes } from "./notes.ts";
 import type { Reply } from "./reply.ts";
 import { tidyRecipe, withZone } from "./tidy.ts";
 
 /** A draft as the model has left it, before any check. */
-export interface Candidate extends Notes {
+export interface Candidate extends OpenNotes {
   /** Undefined until there is a first draft. */
   value: unknown;
   patternId?: string;
   reasoning: string;
 }
 
-interface Setting {
+interface PatternsAndZone {
   patterns: Pattern[];
   timezone?: string;
 }
 
 type Built<T> = T | { findings: Finding[] };
 
-function fromPattern(reply: Reply, { patterns, timezone }: Setting): Built<{ value: unknown; patternId: string }> {
+function fromPattern(
+  reply: Reply,
+  { patterns, timezone }: PatternsAndZone,
+): Built<{ value: unknown; patternId: string }> {
   const pattern = patterns.find(({ id }) => id === toName(reply.patternId ?? ""));
   if (!pattern) {
     const message = `There is no pattern \`${reply.patternId ?? ""}\`.`;
@@ -34,7 +37,7 @@ function fromPattern(reply: Reply, { patterns, timezone }: Setting): Built<{ val
 }
 
 /** What the reply's edits apply to: a pattern, a recipe that it wrote in full, or the draft that it was shown. */
-function baseOf(reply: Reply, before: Candidate, setting: Setting): Built<Omit<Candidate, keyof Notes>> {
+function baseOf(reply: Reply, before: Candidate, given: PatternsAndZone): Built<Omit<Candidate, keyof OpenNotes>> {
   const said = reply.explanation ?? reply.reasoning ?? "";
   const reasoning = said || before.reasoning;
   const namesPattern = reply.source ? reply.source === "pattern" : reply.patternId !== undefined;
@@ -45,7 +48,7 @@ function baseOf(reply: Reply, before: Candidate, setting: Setting): Built<Omit<C
   if (reply.edits && before.value !== undefined && !reply.parameters) {
     return { ...before, reasoning: [...new Set([before.reasoning, said])].join(" ").trim() };
   }
-  if (namesPattern) return { ...fromPattern(reply, setting), reasoning };
+  if (namesPattern) return { ...fromPattern(reply, given), reasoning };
 
   const fix = before.value === undefined ? "Give `recipe` in full." : "Give `edits`, or `recipe` in full.";
   return {
@@ -54,14 +57,18 @@ function baseOf(reply: Reply, before: Candidate, setting: Setting): Built<Omit<C
 }
 
 /** The draft after a reply, or why the reply cannot be used. */
-export function nextCandidate(reply: Reply, before: Candidate, setting: Setting): Built<{ candidate: Candidate }> {
-  const base = baseOf(reply, before, setting);
+export function nextCandidate(
+  reply: Reply,
+  before: Candidate,
+  given: PatternsAndZone,
+): Built<{ candidate: Candidate }> {
+  const base = baseOf(reply, before, given);
   if ("findings" in base) return { findings: base.findings };
   const edited = reply.edits?.length ? applyEdits(base.value, reply.edits) : { ok: true as const, value: base.value };
   if (!edited.ok) return { findings: [edited.finding] };
 
   const zoneBefore = own(own(before.value, "start"), "timezone");
   // An answer to a question leaves even a faulty draft as it is.
-  const value = edited.value === before.value ? before.value : withZone(edited.value, zoneBefore || setting.timezone);
+  const value = edited.value === before.value ? before.value : withZone(edited.value, zoneBefore || given.timezone);
   return { candidate: { ...base, ...notesAfter(before, reply), value } };
 }

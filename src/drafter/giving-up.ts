@@ -1,6 +1,6 @@
 import { type Reply, readReply } from "./reply.ts";
 
-// Patterns, since the replies that they are tried on may not parse.
+// Regular expressions, since an earlier reply may not be valid JSON.
 const CHANGE = /[{,]\s*["']?(?:(?:op|recipe|parameters|patternId)["']?\s*:\s*["'{]|edits["']?\s*:\s*(?:\[\s*)?\{)/;
 const NO_CHANGE = /\bedits["']?\s*:\s*\[\s*\]/;
 

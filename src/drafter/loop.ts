@@ -9,20 +9,20 @@ import type { DraftContext, Drafted } from "./contract.ts";
 import { givesUp } from "./giving-up.ts";
 import { type Situation, userMessage } from "./message.ts";
 import { type Reply, readReply } from "./reply.ts";
-import type { Request } from "./request.ts";
+import type { RedactedRequest } from "./request.ts";
 
 const REPAIRS = 3;
 
-type Answer = Omit<Drafted, "drafterCostUsd" | "drafterTokensUsed">;
+type DraftedWithoutCost = Omit<Drafted, "drafterCostUsd" | "drafterTokensUsed">;
 
-interface Setting {
+interface Dependencies {
   team: Team;
   patterns: Pattern[];
   context: DraftContext;
   ask(user: string): Promise<string>;
 }
 
-function refusal(reply: Reply, { assumptions, questions }: Candidate): Answer {
+function refusal(reply: Reply, { assumptions, questions }: Candidate): DraftedWithoutCost {
   const usual = reply.chatter ? "That asks for no change." : "That is not something that a recipe can do.";
   return {
     ok: true,
@@ -53,8 +53,11 @@ function gaveUp([first]: Finding[], cap?: Fault): Fault {
 }
 
 /** One call, then repairs while errors remain. Throws a Fault when there is no recipe to show for it. */
-export async function draftWithRepairs({ input, givenIds }: Request, setting: Setting): Promise<Answer> {
-  const { team, patterns, context, ask } = setting;
+export async function draftWithRepairs(
+  { input, givenIds }: RedactedRequest,
+  dependencies: Dependencies,
+): Promise<DraftedWithoutCost> {
+  const { team, patterns, context, ask } = dependencies;
   const now = new Date();
   const check = ({ value, patternId }: Candidate) =>
     checkRecipe(value, { team, catalog: context.catalog, now, hints: input.hints, patternId, givenIds });
@@ -72,7 +75,7 @@ export async function draftWithRepairs({ input, givenIds }: Request, setting: Se
     repairing: false,
   };
 
-  let best: Answer | undefined;
+  let best: DraftedWithoutCost | undefined;
   let errors: Finding[] = [];
   const earlier: string[] = [];
   const seen = new Set<string>();

@@ -24,7 +24,7 @@ export interface Situation {
 
 const section = (tag: string, lines: string[]) => (lines.length > 0 ? [`<${tag}>`, ...lines, `</${tag}>`] : []);
 
-const listed = (findings: Finding[]) => findings.slice(0, MOST_FINDINGS).map(findingLine);
+const findingLines = (findings: Finding[]) => findings.slice(0, MOST_FINDINGS).map(findingLine);
 
 function today(now: Date, zone = "UTC"): string {
   const local = wallClock(zone, now);
@@ -35,7 +35,7 @@ function instruction({ repairing, unusable }: Situation): string[] {
   if (unusable) {
     return [
       ...section("your-reply", [unusable.text]),
-      ...section("reply-errors", listed(unusable.findings)),
+      ...section("reply-errors", findingLines(unusable.findings)),
       "Your reply could not be used, and none of it was applied. Send all of it again, corrected.",
     ];
   }
@@ -59,7 +59,7 @@ export function userMessage(situation: Situation): string {
     ...section("catalog", catalog),
     ...section("draft", candidate.value === undefined ? [] : [JSON.stringify(candidate.value)]),
     ...section("open", labelled(candidate)),
-    ...section("findings", listed(findings)),
+    ...section("findings", findingLines(findings)),
     ...section("request", [input.description]),
     ...instruction(situation),
   ]

@@ -30,7 +30,7 @@ const replySchema = z.object({
 export type Reply = z.infer<typeof replySchema>;
 
 const STRING = /"(?:[^"\\]|\\.)*"?/.source;
-/** Each one is read to its end, so their number is bounded. */
+/** Each broken object is scanned to the end of the text, so trying any number would take quadratic time. */
 const MOST_BROKEN_OBJECTS = 50;
 /** How much of a reply is quoted on each side of a break. */
 const EXCERPT = 80;

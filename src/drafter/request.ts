@@ -8,13 +8,13 @@ import { choices, listed, quoted } from "../recipe/words.ts";
 import type { DraftContext, DraftInput } from "./contract.ts";
 
 /** A request as the model may see it. */
-export interface Request {
+export interface RedactedRequest {
   input: DraftInput;
   givenIds: string[];
   warnings: Finding[];
 }
 
-export function prepareRequest(raw: DraftInput, open: DraftContext["open"], patterns: Pattern[]): Request {
+export function prepareRequest(raw: DraftInput, open: DraftContext["open"], patterns: Pattern[]): RedactedRequest {
   const { value: input, found } = redactValue(raw);
 
   const warnings: Finding[] = [];

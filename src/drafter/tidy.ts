@@ -13,7 +13,7 @@ const bareId = (value: unknown) =>
 
 const tidyName = (name: unknown) => (typeof name === "string" && toName(name)) || name;
 
-/** Only the case is put right: the runtime would also turn BST into Asia/Dhaka. */
+/** Only the case is put right: `Intl` would also turn BST into Asia/Dhaka. */
 function zoneInItsCase(text: string): string {
   const name = zoneName(text);
   return name?.toLowerCase() === text.toLowerCase() ? name : text;

@@ -34,12 +34,12 @@ export function setUp(replies = [], options = {}) {
     patterns,
     ...options,
   });
-  const draft = (input = {}, run = {}) =>
+  const draft = (input = {}, context = {}) =>
     drafter(
       { description: "Monday CI digest", requester, ...input },
-      { budget: requestBudget(10), catalog, related: [], ...run },
+      { budget: requestBudget(10), catalog, related: [], ...context },
     );
-  const edit = (description, run = {}, existingDraft = ciDigest) => draft({ description, existingDraft }, run);
+  const edit = (description, context = {}, existingDraft = ciDigest) => draft({ description, existingDraft }, context);
   return { model, draft, edit };
 }
 

@@ -28,11 +28,11 @@ interface Thread {
   questions: string[];
 }
 
-/** Runs one case, or passes over it by resolving to undefined. */
+/** Drafts one case, or passes over it by resolving to undefined. */
 type Around = (evalCase: EvalCase, draft: () => Promise<DraftResult>) => Promise<DraftResult | undefined>;
 
 /** Takes cases through the real drafter in order, each under the draft that its base left. */
-export async function runCases(
+export async function scoreCases(
   cases: EvalCase[],
   connection: Omit<Connection, "model">,
   around: Around = (_, draft) => draft(),
@@ -49,7 +49,7 @@ export async function runCases(
     const said = [base?.said, requester.id, evalCase.text].join("\n");
     const input = { description: evalCase.text, existingDraft: base?.recipe, requester };
     let repaired = false;
-    const run: DraftContext = {
+    const context: DraftContext = {
       budget: requestBudget(1),
       catalog: { find: () => undefined, withTrigger: () => [] },
       related: [],
@@ -59,7 +59,7 @@ export async function runCases(
       },
     };
 
-    const result = await around(evalCase, () => drafter(input, run));
+    const result = await around(evalCase, () => drafter(input, context));
     if (!result) continue;
     if (!result.ok) {
       scored.push({
