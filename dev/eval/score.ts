@@ -34,7 +34,7 @@ type Around = (evalCase: EvalCase, draft: () => Promise<DraftResult>) => Promise
 /** Takes cases through the real drafter in order, each under the draft that its base left. */
 export async function scoreCases(
   cases: EvalCase[],
-  connection: Omit<Connection, "model">,
+  connection: Connection,
   around: Around = (_, draft) => draft(),
 ): Promise<Scored[]> {
   const options = { model: DEFAULT_MODEL, prices: {}, team: DEFAULT_TEAM, patterns: loadPatterns() };

@@ -62,7 +62,5 @@ export function userMessage(situation: Situation): string {
     ...section("findings", findingLines(findings)),
     ...section("request", [input.description]),
     ...instruction(situation),
-  ]
-    .join("\n")
-    .toWellFormed();
+  ].join("\n");
 }

@@ -1,31 +1,27 @@
 import type Anthropic from "@anthropic-ai/sdk";
-import type { Fault } from "../fault.ts";
+import { Fault } from "../fault.ts";
 import type { Network } from "../network.ts";
-import { apiFault, modelFault } from "./faults.ts";
-import type { Usage } from "./prices.ts";
+import { type Attempt, type Call, mostInputTokensOf } from "./call.ts";
+import { apiFailure, type Failure, failure } from "./faults.ts";
+import { NO_USAGE, type Usage } from "./prices.ts";
 
 export interface Connection {
   apiKey?: string;
   workspaceId?: string;
   baseUrl?: string;
   network?: Network;
-  model: string;
   /** How long the API may say nothing. A healthy stream can be silent for 30 seconds. */
   silenceMs?: number;
 }
 
-export type Effort = "low" | "medium" | "high";
-
-export interface Call {
-  system: string;
-  user: string;
-  effort: Effort;
-  maxTokens: number;
+export interface Listener {
   signal?: AbortSignal;
+  /** The response has begun, so other calls can now read its prompt from the cache. */
+  onBegin?(): void;
   onWriting(): void;
 }
 
-export type Outcome = { usage: Usage } & ({ text: string } | { fault: Fault; retryAfterMs?: number });
+export type Client = Awaited<ReturnType<typeof connect>>;
 
 const SILENCE_MS = 60_000;
 /** Well above and well below any real rate: one bounds the bill of a broken call, the other its length. */
@@ -37,17 +33,15 @@ const SECONDS_TO_BEGIN = 10;
 
 const ACCOUNT_FAULTS = ["MODEL_BILLING", "MODEL_SPEND_LIMIT", "API_WORKSPACE_MISSING", "API_WORKSPACE_INVALID"];
 
-const NO_USAGE: Usage = { input: 0, output: 0, cacheWrite: 0, cacheRead: 0 };
+/** After these, the answer is not to be used, and none of its tools called. */
+const BAD_STOPS: Partial<Record<Anthropic.StopReason, Failure>> = {
+  refusal: failure("MODEL_REFUSED"),
+  max_tokens: failure("MODEL_REPLY_TOO_LONG"),
+  model_context_window_exceeded: failure("MODEL_INPUT_TOO_LONG"),
+  schema_enforcement_failed: failure("MODEL_REPLY_MALFORMED"),
+};
 
-/**
- * The most that a call's input can be billed, with a cold cache. A token is at least a byte, which is all that can be
- * said of a person's text. The system prompt is our own English, which takes over two bytes a token.
- */
-export const inputBound = ({ system, user }: Pick<Call, "system" | "user">): Usage => ({
-  ...NO_USAGE,
-  cacheWrite: Buffer.byteLength(system) - Math.floor(system.length / 2),
-  input: Buffer.byteLength(user) + 50,
-});
+const faultOf = ({ code, message }: Failure): Fault => new Fault(code, message);
 
 const usageOf = (usage: Anthropic.Usage): Usage => ({
   input: usage.input_tokens ?? 0,
@@ -56,15 +50,15 @@ const usageOf = (usage: Anthropic.Usage): Usage => ({
   cacheRead: usage.cache_read_input_tokens ?? 0,
 });
 
-/** The SDK is loaded at the first call, since most starts of the program never draft. */
-async function connect({ apiKey, workspaceId, baseUrl, network, silenceMs = SILENCE_MS }: Connection) {
+/** The SDK is loaded at the first call, since most starts of the program never call the model. */
+export async function connect({ apiKey, workspaceId, baseUrl, network, silenceMs = SILENCE_MS }: Connection) {
   // Given no key, the SDK would look for other credentials in the environment and in profile files.
-  if (!apiKey) throw modelFault("API_KEY_MISSING");
+  if (!apiKey) throw faultOf(failure("API_KEY_MISSING"));
   const workspace = workspaceId?.trim();
   // A character that no header can carry would fail as if the network had.
-  if (workspace && /[^ -~]/.test(workspace)) throw modelFault("API_WORKSPACE_INVALID");
+  if (workspace && /[^ -~]/.test(workspace)) throw faultOf(failure("API_WORKSPACE_INVALID"));
   const sdk = await import("@anthropic-ai/sdk");
-  const client = new sdk.Anthropic({
+  const api = new sdk.Anthropic({
     apiKey,
     baseURL: baseUrl ?? null,
     fetch: network?.fetch,
@@ -79,81 +73,94 @@ async function connect({ apiKey, workspaceId, baseUrl, network, silenceMs = SILE
     openTelemetry: false,
   });
 
-  function failure(error: unknown): { fault: Fault; retryAfterMs?: number } {
+  function failureOf(error: unknown): Failure {
     if (error instanceof sdk.APIConnectionTimeoutError || error instanceof sdk.APIUserAbortError) {
-      return { fault: modelFault("MODEL_TIMED_OUT") };
+      return failure("MODEL_TIMED_OUT");
     }
-    if (error instanceof sdk.APIConnectionError) return { fault: modelFault("MODEL_UNREACHABLE") };
-    if (!(error instanceof sdk.APIError)) return { fault: modelFault("MODEL_STREAM_CUT") };
+    if (error instanceof sdk.APIConnectionError) return failure("MODEL_UNREACHABLE");
+    if (!(error instanceof sdk.APIError)) return failure("MODEL_STREAM_CUT");
     const seconds = Number.parseFloat(error.headers?.get("retry-after") ?? "");
-    return {
-      fault: apiFault(error, workspace),
-      retryAfterMs: seconds >= 0 ? seconds * 1000 : undefined,
-    };
+    return { ...apiFailure(error, workspace), ...(seconds >= 0 && { retryAfterMs: seconds * 1000 }) };
   }
-  return { client, failure };
+
+  return { api, failureOf };
 }
 
-/** One streamed call. A failure is an outcome, because it may still have been billed. */
-export async function callModel(connection: Connection, call: Call): Promise<Outcome> {
-  const { client, failure } = await connect(connection);
-  const { system, user, effort, maxTokens, signal } = call;
-  const stream = client.messages.stream(
-    {
-      model: connection.model,
-      max_tokens: maxTokens,
-      output_config: { effort },
-      system: [{ type: "text", text: system, cache_control: { type: "ephemeral" } }],
-      messages: [{ role: "user", content: user }],
-    },
-    { signal },
-  );
-
+/** One streamed call. It does not throw, because a failure may still have been billed. */
+export async function send(
+  { api, failureOf }: Client,
+  call: Call,
+  { signal, onBegin, onWriting }: Listener,
+): Promise<Attempt> {
+  if (signal?.aborted) return { ok: false, ...failure("MODEL_CALL_ABORTED"), usage: NO_USAGE };
+  const stream = api.messages.stream(requestOf(call), { signal });
   const startedAt = performance.now();
   let reported: Anthropic.Usage | undefined;
-  let began = false;
-  let text = "";
-  stream.on("streamEvent", (_event, message) => {
+  let answering = false;
+  let writtenBytes = 0;
+  stream.once("text", onWriting).on("streamEvent", (event, message) => {
     reported = message.usage;
-    began = message.content.length > 0;
-  });
-  stream.once("text", call.onWriting).on("text", (piece) => {
-    text += piece;
+    answering = message.content.length > 0;
+    if (event.type === "message_start") onBegin?.();
+    if (event.type !== "content_block_delta") return;
+    if (event.delta.type === "text_delta") writtenBytes += Buffer.byteLength(event.delta.text);
+    if (event.delta.type === "input_json_delta") writtenBytes += Buffer.byteLength(event.delta.partial_json);
   });
   // Pings keep a stream from ever counting as silent.
-  const deadline = setTimeout(() => stream.abort(), SILENCE_MS + (maxTokens / LEAST_TOKENS_A_SECOND) * 1000);
+  const deadline = setTimeout(() => stream.abort(), SILENCE_MS + (call.maxTokens / LEAST_TOKENS_A_SECOND) * 1000);
 
   try {
     const message = await stream.finalMessage();
-    const usage = usageOf(message.usage);
-    if (message.stop_reason === "refusal") return { usage, fault: modelFault("MODEL_REFUSED") };
-    if (message.stop_reason === "max_tokens" || message.stop_reason === "model_context_window_exceeded") {
-      return { usage, fault: modelFault("MODEL_REPLY_TOO_LONG") };
-    }
-    return { usage, text };
+    const [usage, stopReason] = [usageOf(message.usage), message.stop_reason];
+    const bad = stopReason && BAD_STOPS[stopReason];
+    // The copy drops the hidden properties that the SDK adds.
+    return bad
+      ? { ok: false, ...bad, usage }
+      : { ok: true, content: structuredClone(message.content), stopReason, usage };
   } catch (error) {
+    const failed = { ok: false as const, ...(signal?.aborted ? failure("MODEL_CALL_ABORTED") : failureOf(error)) };
     const seconds = (performance.now() - startedAt) / 1000;
     // A call that never began to answer costs what the API reported, unless we hung up before it had the time to.
     const hungUp = signal?.aborted && seconds < SECONDS_TO_BEGIN;
-    if (!began && !hungUp) return { ...failure(error), usage: reported ? usageOf(reported) : NO_USAGE };
+    if (!answering && !hungUp) return { ...failed, usage: reported ? usageOf(reported) : NO_USAGE };
     // Output is only reported at the end, and thinking is billed unseen.
-    const output = Math.min(maxTokens, Buffer.byteLength(text) + Math.ceil(seconds * MOST_TOKENS_A_SECOND));
-    return { ...failure(error), usage: { ...(reported ? usageOf(reported) : inputBound(call)), output } };
+    const output = Math.min(call.maxTokens, writtenBytes + Math.ceil(seconds * MOST_TOKENS_A_SECOND));
+    const input = reported ? usageOf(reported) : { ...NO_USAGE, cacheWrite: mostInputTokensOf(call) };
+    return { ...failed, usage: { ...input, output } };
   } finally {
     clearTimeout(deadline);
   }
 }
 
-/** Tries the key, its workspace, the model and the credit, at no cost. Throws the faults that drafting would report. */
-export async function checkModel(connection: Connection): Promise<void> {
-  const { client, failure } = await connect({ silenceMs: 15_000, ...connection });
-  const { model } = connection;
-  await client.models.retrieve(model).catch((error) => {
-    throw failure(error).fault;
+function requestOf({ model, system, messages, tools = [], outputSchema, effort, maxTokens }: Call) {
+  const cache_control = { type: "ephemeral" } as const;
+  const format = outputSchema && { type: "json_schema" as const, schema: outputSchema };
+  const request: Anthropic.MessageStreamParams = {
+    model,
+    max_tokens: maxTokens,
+    output_config: effort || format ? { effort, format } : undefined,
+    tools: tools.length > 0 ? tools : undefined,
+    system: system ? [{ type: "text", text: system, cache_control }] : undefined,
+    messages,
+    // Writing to the cache costs a quarter more, which only a later turn earns back.
+    cache_control: tools.length > 0 || messages.length > 1 ? cache_control : undefined,
+  };
+  // The API refuses the whole request over half an emoji, which cutting a text can leave.
+  const wellFormed: typeof request = JSON.parse(
+    JSON.stringify(request, (_, value) => (typeof value === "string" ? value.toWellFormed() : value)),
+  );
+  return wellFormed;
+}
+
+/** Tries the key, its workspace, the model and the credit, at no cost. Throws the faults that a call would report. */
+export async function checkModel({ model, ...connection }: Connection & { model: string }): Promise<void> {
+  const { api, failureOf } = await connect({ silenceMs: 15_000, ...connection });
+  await api.models.retrieve(model).catch((error) => {
+    throw faultOf(failureOf(error));
   });
   // Counting tokens is free, yet is reported to fail without credit. A gateway may not offer it, which is no fault.
-  await client.messages.countTokens({ model, messages: [{ role: "user", content: "Hello" }] }).catch((error) => {
-    const { fault } = failure(error);
-    if (ACCOUNT_FAULTS.includes(fault.code)) throw fault;
+  await api.messages.countTokens({ model, messages: [{ role: "user", content: "Hello" }] }).catch((error) => {
+    const why = failureOf(error);
+    if (ACCOUNT_FAULTS.includes(why.code)) throw faultOf(why);
   });
 }

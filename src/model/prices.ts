@@ -13,18 +13,33 @@ export const priceSchema = z.strictObject({
   cacheRead: z.number().nonnegative(),
 });
 
-export type Price = z.infer<typeof priceSchema>;
+type Rates = z.infer<typeof priceSchema>;
+
+export interface Price extends Rates {
+  /** A call with more input than this, cached or not, pays every rate so many times over. */
+  longInput?: { tokens: number; times: number };
+}
 
 const PRICES: Record<string, Price> = {
   "claude-sonnet-5-6": { input: 2, output: 10, cacheWrite: 2.5, cacheRead: 0.1 },
   "claude-sonnet-5-5": { input: 2, output: 10, cacheWrite: 2.5, cacheRead: 0.1 },
   "claude-sonnet-5": { input: 2, output: 10, cacheWrite: 2.5, cacheRead: 0.2 },
   "claude-sonnet-4-6": { input: 3, output: 15, cacheWrite: 3.75, cacheRead: 0.3 },
+  "claude-opus-5-6": { input: 4, output: 20, cacheWrite: 5, cacheRead: 0.2 },
   "claude-opus-5-5": { input: 4, output: 20, cacheWrite: 5, cacheRead: 0.2 },
+  "claude-haiku-5-5": {
+    input: 0.1,
+    output: 0.5,
+    cacheWrite: 0.125,
+    cacheRead: 0.01,
+    longInput: { tokens: 100_000, times: 5 },
+  },
 };
 
 /** Tokens, by the rate at which they are billed. */
-export type Usage = Record<keyof Price, number>;
+export type Usage = Record<keyof Rates, number>;
+
+export const NO_USAGE: Usage = { input: 0, output: 0, cacheWrite: 0, cacheRead: 0 };
 
 /** Throws for a model with no price: counting it as free would switch every cap off. */
 export function priceOf(model: string, extras: Record<string, Price> = {}): Price {
@@ -37,11 +52,20 @@ export function priceOf(model: string, extras: Record<string, Price> = {}): Pric
   );
 }
 
-export const costOf = (usage: Usage, price: Price): number =>
-  (usage.input * price.input +
-    usage.output * price.output +
-    usage.cacheWrite * price.cacheWrite +
-    usage.cacheRead * price.cacheRead) /
-  1e6;
+export function costOf(usage: Usage, { longInput, ...rates }: Price): number {
+  const times = longInput && tokensOf(usage) - usage.output > longInput.tokens ? longInput.times : 1;
+  const micros =
+    usage.input * rates.input +
+    usage.output * rates.output +
+    usage.cacheWrite * rates.cacheWrite +
+    usage.cacheRead * rates.cacheRead;
+  return (times * micros) / 1e6;
+}
+
+/** The cost with all of the input at its dearest rate, which is usually that of a cold cache. */
+export const mostCostOf = (inputTokens: number, output: number, price: Price): number =>
+  Math.max(
+    ...["input", "cacheWrite", "cacheRead"].map((rate) => costOf({ ...NO_USAGE, output, [rate]: inputTokens }, price)),
+  );
 
 export const tokensOf = (usage: Usage): number => usage.input + usage.output + usage.cacheWrite + usage.cacheRead;
