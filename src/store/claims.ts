@@ -3,7 +3,7 @@ import type { Db } from "./tables.ts";
 
 /** A row that one worker at a time may work on. */
 export interface Claimable {
-  table: "threads";
+  table: "threads" | "runs" | "notices";
   id: string;
 }
 

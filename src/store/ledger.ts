@@ -114,3 +114,9 @@ export async function settle(tx: Db, id: string, spentUsd: number): Promise<void
 }
 
 export const spentUsd = async (db: Db, scope: string): Promise<number> => (await balance(db, scope)).spent / MICROS;
+
+/** What is spent, and what is held. */
+export async function takenUsd(db: Db, scope: string): Promise<number> {
+  const { spent, held } = await balance(db, scope);
+  return (spent + held) / MICROS;
+}

@@ -2,13 +2,14 @@ import { sql } from "kysely";
 import { Fault } from "../fault.ts";
 import { FORMAT_1 } from "./formats/1.ts";
 import { FORMAT_2 } from "./formats/2.ts";
+import { FORMAT_3 } from "./formats/3.ts";
 import type { Db } from "./tables.ts";
 
 /** A statement in SQL that both databases speak, or code that rewrites rows. */
 type Step = string | ((tx: Db) => Promise<void>);
 
 /** Each entry takes the schema one version up. A released one never changes. */
-const MIGRATIONS: Step[][] = [FORMAT_1, FORMAT_2];
+const MIGRATIONS: Step[][] = [FORMAT_1, FORMAT_2, FORMAT_3];
 
 export const SCHEMA_VERSION = MIGRATIONS.length;
 

@@ -34,3 +34,9 @@ export async function takeProgressSlot(tx: Db, gapMs: number): Promise<boolean> 
   const free = slot.where((is) => is.or([is("value", "<=", now - gapMs), is("value", ">", now + gapMs)]));
   return (await free.returning("value").executeTakeFirst()) !== undefined;
 }
+
+/** Whether a post whose key starts like this may be on its way. */
+export async function hasPostInDoubt(db: Db, keyStart: string): Promise<boolean> {
+  const inDoubt = db.selectFrom("posts").select("key").where("ts", "is", null).where("key", "like", `${keyStart}%`);
+  return (await inDoubt.executeTakeFirst()) !== undefined;
+}

@@ -1,6 +1,7 @@
 import type { Generated, Kysely } from "kysely";
 import { Fault } from "../fault.ts";
 import type { Thread } from "./records.ts";
+import type { Run } from "./run-records.ts";
 
 // Times are ISO text and flags are 0 or 1, so that both databases read and write the same values.
 // People's and models' text is only ever inside JSON, which spells out the NULs that PostgreSQL refuses.
@@ -52,6 +53,59 @@ export interface Tables {
   spend: { scope: string; micros: number };
   /** `expires` is in milliseconds since 1970. */
   reservations: { id: string; scopes: string; micros: number; expires: Generated<number>; waiting: Generated<number> };
+  setups: { id: string; setup: string };
+  /** The recipes that are on. `next_due` is in milliseconds since 1970, as are `wake_at` and `slot_at`. */
+  activations: {
+    name: string;
+    version: number;
+    owner: string;
+    setup: string;
+    next_due: number | null;
+    state: string;
+    at: string;
+  };
+  runs: Wakeable & {
+    key: string;
+    name: string;
+    version: number | null;
+    kind: Run["kind"];
+    owner: string;
+    state: Run["state"];
+    setup: string | null;
+    details: string;
+    cost: number;
+    active_ms: number;
+    retries: number;
+    retryable: number;
+    attempts: number;
+    slot_at: number | null;
+    due_at: string | null;
+    started_at: string | null;
+    ended_at: string | null;
+  };
+  journal: { run_id: string; step: string; part: string; value: string };
+  decisions: {
+    run_id: string;
+    step: string;
+    approver: string;
+    request: string;
+    decision: "approve" | "reject" | null;
+    ending: string | null;
+    channel: string | null;
+    ts: string | null;
+    shown: number;
+  };
+  memories: { name: string; owner: string; memory: string };
+  notices: Wakeable & { notice: string };
+}
+
+/** `pending` counts the calls on a worker that none has answered yet. At `wake_at` the scheduler makes one more. */
+interface Wakeable {
+  id: string;
+  pending: number;
+  wake_at: number | null;
+  claim: string | null;
+  at: string;
 }
 
 export type Db = Kysely<Tables>;
