@@ -18,7 +18,7 @@ features:
   slash_commands:
     - command: /recipe
       description: Browse the team's playbooks and recipes
-      usage_hint: list | show NAME | search WORDS | edit NAME | history NAME
+      usage_hint: list | show NAME | search WORDS | edit NAME | on NAME | off NAME | run NAME | runs
       should_escape: false
     - command: /draft
       description: Describe an automation and get a recipe to refine

@@ -4,19 +4,25 @@ import { setMaxListeners } from "node:events";
 import type { RequestListener } from "node:http";
 import type { Logger } from "pino";
 import type { ServerSettings } from "./config.ts";
+import { modelsOf } from "./config.ts";
 import { createThreads } from "./drafts/threads.ts";
 import { createDraftWorker } from "./drafts/worker.ts";
 import { listen, readiness } from "./http.ts";
 import { createLog } from "./log.ts";
+import { openRunning } from "./runs/running.ts";
 import { openServices } from "./services.ts";
 import { createDraftDelivery } from "./slack/drafts/delivery/deliver.ts";
 import { listenForFeatures } from "./slack/features.ts";
 import { connect } from "./slack/requests/bolt.ts";
+import { createMessenger } from "./slack/runs/messenger.ts";
+import { createProgressUpdates } from "./slack/send/progress.ts";
 import { openSlack } from "./slack/slack.ts";
 import { storeProbe } from "./store/health.ts";
 import { endLeases } from "./store/ledger.ts";
 import { lockForServer, openStore } from "./store/open.ts";
 import { unfinishedThreads } from "./store/turns.ts";
+import { createDirectory } from "./tools/slack/directory.ts";
+import { openToolbox } from "./tools/toolbox.ts";
 import { localQueues } from "./work/local-queue.ts";
 
 const THREADS_AT_ONCE = 200;
@@ -74,22 +80,33 @@ async function start(
   atStop(queues.close);
   const findUnfinished = (ageMs: number) => unfinishedThreads(db, ageMs);
   const queue = await queues.open({ name: "threads", mostAtOnce: THREADS_AT_ONCE, findUnfinished });
+  const running = await openRunning(store, queues, log);
   const [stopping, stopped] = [new AbortController(), new AbortController()];
   const signals = { stopping: stopping.signal, stopped: stopped.signal };
-  setMaxListeners(0, stopped.signal);
+  setMaxListeners(0, stopping.signal, stopped.signal);
   let graceMs = GRACE_MS;
   atStop(async () => {
     stopping.abort();
     const handBack = setTimeout(() => stopped.abort(), graceMs);
-    await queue.stop();
+    await Promise.all([queue.stop(), running.stop()]);
     clearTimeout(handBack);
   });
 
   const threads = createThreads(store, queue);
   const listening = { slack, db, team, catalog, threads, commands, patterns, approvers };
-  const bolt = await connect(settings.slack, slack, (app) => listenForFeatures(app, listening, caps));
+  const toolbox = openToolbox();
+  const directory = createDirectory(slack.client, async (id) => Boolean(await slack.people.member(id)));
+  const environment = { team, toolbox, directory, hasKey: Boolean(settings.apiKey) };
+  const forRuns = { ...environment, slack, db, catalog, threads, commands, approvers, controls: running.controls };
+  const bolt = await connect(settings.slack, slack, (app) => listenForFeatures(app, listening, forRuns, caps));
   atStop(bolt.close);
-  const delivery = createDraftDelivery({ slack, team, catalog, commands }, store, threads);
+  const updates = createProgressUpdates(store);
+  running.start(
+    { ...environment, store, models: modelsOf(settings) },
+    createMessenger({ slack, store, threads, updates, approvers }),
+    signals,
+  );
+  const delivery = createDraftDelivery({ slack, team, catalog, commands, toolbox }, db, threads, updates);
   queue.start(createDraftWorker({ store, team, catalog, drafter, caps, patterns, approvers }, delivery, log, signals));
 
   const database = storeProbe(store, (err) => log.error({ err }, "database not ready"));

@@ -143,3 +143,13 @@ export function readSettings(env: Env): ServerSettings {
   if (!slack) throw new Fault("SETTINGS_INVALID", missingForSlack({}).join("\n"));
   return { ...settings, slack };
 }
+
+export const modelsOf = ({ apiKey, workspaceId, baseUrl, network, model, effort, prices }: Settings) => ({
+  apiKey,
+  workspaceId,
+  baseUrl,
+  network,
+  model,
+  effort,
+  prices,
+});

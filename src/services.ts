@@ -7,6 +7,7 @@ import type { TeamCatalog } from "./catalog/check-context.ts";
 import { checkContext } from "./catalog/check-context.ts";
 import type { SavedChanges } from "./catalog/types.ts";
 import type { Settings } from "./config.ts";
+import { modelsOf } from "./config.ts";
 import type { DraftContext, DraftInput, DraftResult } from "./drafter/contract.ts";
 import type { CatalogDrafter } from "./drafts/catalog-drafter.ts";
 import type { Findings } from "./recipe/checks/context.ts";
@@ -71,9 +72,8 @@ export function openServices(settings: Settings, { watch = false, opened }: Opti
 
   const patterns = once(async () => (await import("./drafter/pattern-files.ts")).loadPatterns(settings.patternsDir));
   const drafter = once(async () => {
-    const { apiKey, workspaceId, baseUrl, network, model, effort, prices } = settings;
     const { createDrafter } = await import("./drafter/drafter.ts");
-    const options = { apiKey, workspaceId, baseUrl, network, model, effort, prices, team, patterns: await patterns() };
+    const options = { ...modelsOf(settings), team, patterns: await patterns() };
     return (await import("./drafts/catalog-drafter.ts")).withCatalog(
       createDrafter(options),
       catalog,

@@ -59,7 +59,15 @@ const schema = z
     projects: z.record(z.string(), z.strictObject({ description: text.default(""), repos: listOf(repo) })),
     tools: z.record(z.string(), z.strictObject({ description: text.default(""), access: choice("read", "write") })),
     drafting: z.strictObject({ perRequestUsd: amount, perPersonDayUsd: amount, perWorkspaceDayUsd: amount }).partial(),
-    runs: z.strictObject({ defaultUsd: amount, maxUsd: amount }).partial(),
+    runs: z
+      .strictObject({
+        defaultUsd: amount,
+        maxUsd: amount,
+        perPersonDayUsd: amount,
+        perWorkspaceDayUsd: amount,
+        conditionModel: text,
+      })
+      .partial(),
     model: text,
     effort: choice("low", "medium", "high"),
     prices: z.record(z.string(), priceSchema),
@@ -137,6 +145,6 @@ export function readTeamFile(path: string): TeamFile {
   if (runs?.defaultUsd === undefined) result.team.runs.defaultUsd = Math.min(defaultUsd, maxUsd);
   else if (defaultUsd > maxUsd)
     throw fault(`${path}: runs.defaultUsd (${defaultUsd}) is over runs.maxUsd (${maxUsd}). Lower it.`);
-  priceOf(result.model, result.prices);
+  for (const model of [result.model, result.team.runs.conditionModel]) priceOf(model, result.prices);
   return result;
 }

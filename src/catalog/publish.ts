@@ -5,6 +5,7 @@ import { checkRecipe } from "../recipe/checks/index.ts";
 import { same } from "../recipe/json.ts";
 import type { Recipe } from "../recipe/schema.ts";
 import { calledBy } from "../recipe/steps.ts";
+import { findActivation, turnOff, turnOn } from "../store/activations.ts";
 import type { StoredRecipe, StoredVersion } from "../store/recipes.ts";
 import {
   addVersion,
@@ -16,6 +17,7 @@ import {
   setArchived,
 } from "../store/recipes.ts";
 import type { CatalogChange, Refusal, Version } from "../store/records.ts";
+import { findSetup } from "../store/setups.ts";
 import type { Db } from "../store/tables.ts";
 import type { Catalog } from "./catalog.ts";
 import type { TeamCatalog } from "./check-context.ts";
@@ -120,6 +122,18 @@ export async function planChange(tx: Db, known: TeamCatalog, change: CatalogChan
     const carryOut = (stamp: Stamp) => addVersion(tx, { recipe, editors: [], restored: version, ...stamp });
     return { name, recipes: [current.recipe, recipe], carryOut };
   }
-  const archived = action === "archive";
-  return { name, carryOut: (stamp) => setArchived(tx, name, { version, archived, ...stamp }).then(() => version) };
+  if (action === "turn-on") {
+    const running = await findSetup(tx, (await findActivation(tx, name))?.setup);
+    const on = { name, version, setup: change.setup ?? "" };
+    const carryOut = ({ by }: Stamp) => turnOn(tx, { ...on, owner: by }).then(() => version);
+    return { name, recipes: [running?.version === version ? undefined : running?.recipe, recipe], carryOut };
+  }
+  return {
+    name,
+    async carryOut(stamp) {
+      await setArchived(tx, name, { version, archived: action === "archive", ...stamp });
+      if (action === "archive") await turnOff(tx, name, { why: "archived", by: stamp.by });
+      return version;
+    },
+  };
 }

@@ -24,6 +24,8 @@ export function refusalText(refusal: Refusal): string {
     case "has-callers":
       return `${name} was not archived, since it is run by \`${refusal.details.join("`, `")}\`. Edit or archive that first.`;
     case "changed-since":
+      if (refusal.action === "turn-on")
+        return `${name} has changed since then, so it was not turned on. Look at \`/recipe on ${refusal.name}\` again.`;
       return `${name} has changed since then, so nothing was done. Look at \`/recipe history ${refusal.name}\` again.`;
     case "name-taken":
       return `${name} is already in the catalog. Rename this draft, or open that recipe with \`/recipe edit ${refusal.name}\`.`;

@@ -1,10 +1,10 @@
 import { checkContext } from "../catalog/check-context.ts";
+import { dollars } from "../dollars.ts";
 import type { Drafted, DraftInput } from "../drafter/contract.ts";
 import { progressText } from "../drafter/progress.ts";
 import { Fault } from "../fault.ts";
 import { checkRecipe } from "../recipe/checks/index.ts";
 import { diffRecipes } from "../recipe/diff.ts";
-import { dollars } from "../recipe/money.ts";
 import { renderPlaybook } from "../recipe/playbook.ts";
 import type { Recipe } from "../recipe/schema.ts";
 import type { Team } from "../recipe/team.ts";

@@ -61,6 +61,18 @@ program
   .option("--by <id>", "the Slack id to record; an approver's, if the team has approvers")
   .action(async (file, options) => (await import("./save.ts")).save(file, options));
 program
+  .command("test <name-or-file>")
+  .description("run a recipe with every message and change held back; exits 1 if it fails")
+  .option("--input <name=value>", "an input; repeat it for more", (pair, earlier: string[] = []) => [...earlier, pair])
+  .option("--event <text>", "a sample, for a recipe that starts on an event")
+  .addOption(json)
+  .action(async (typed, options) => (await import("./test.ts")).test(typed, options));
+program
+  .command("runs [name]")
+  .description("list the latest runs")
+  .addOption(json)
+  .action(async (name, options) => (await import("./runs.ts")).runs(name, options));
+program
   .command("export [name]")
   .description("write a saved recipe as files")
   .requiredOption("--to <dir>", "where to write")

@@ -50,5 +50,5 @@ export const save = (
     const threads = createThreads(store, { wake() {} });
     await refreshOthers(store.db, threads, { name, version }, { key: `${name}:${version}`, by });
     const copies = version > 1 ? " A copy that was exported earlier goes on running as it was: export it again." : "";
-    say(`Saved ${name} as version ${version}. Saving does not start it: see \`recipebot export\`.${copies}`);
+    say(`Saved ${name} as version ${version}. Saving changes nothing that runs: turn it on in Slack.${copies}`);
   });

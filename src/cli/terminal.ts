@@ -1,3 +1,4 @@
+import type { Settings } from "../config.ts";
 import { readLocalSettings } from "../config.ts";
 import type { Findings } from "../recipe/checks/context.ts";
 import { findingLine } from "../recipe/checks/findings.ts";
@@ -21,8 +22,8 @@ export function findingLines({ validationErrors, warnings }: Findings): string[]
   return [...lines("error", validationErrors), ...lines("warning", warnings)];
 }
 
-export async function withServices(work: (services: Services) => Promise<void>): Promise<void> {
+export async function withServices(work: (services: Services, settings: Settings) => Promise<void>): Promise<void> {
   const settings = readLocalSettings(process.env);
   const services = openServices(settings);
-  await explained(settings, work(services)).finally(services.close);
+  await explained(settings, work(services, settings)).finally(services.close);
 }

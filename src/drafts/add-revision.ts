@@ -11,7 +11,7 @@ import { endApprovals } from "../store/approvals.ts";
 import { askerOf, type Draft, type Request, type Revision, type Thread } from "../store/records.ts";
 import { timestamp } from "../store/tables.ts";
 import { addMember, insertRevision } from "../store/threads.ts";
-import type { Answer } from "./turn-state.ts";
+import type { TurnAnswer } from "./turn-state.ts";
 import { failed, type TurnState } from "./turn-state.ts";
 
 export type Notes = Omit<Draft, "recipe" | "warnings" | "validationErrors">;
@@ -67,7 +67,7 @@ export async function addRevision(
   { tx, thread, turn, head, catalog }: TurnState,
   draft: Draft,
   cause = causeOf(turn.request),
-): Promise<Answer> {
+): Promise<TurnAnswer> {
   const isSame = head && same(head.recipe, draft.recipe) && head.base?.version === draft.base?.version;
   if (isSame) return { outcome: { kind: "unchanged", text: "" } };
 
@@ -83,7 +83,7 @@ export async function addRevision(
   return { outcome: { kind: "revised", revision: number, diff }, changes: { head: number, status: "open" } };
 }
 
-export async function checkAndAdd(state: TurnState, value: unknown, notes: Notes): Promise<Answer> {
+export async function checkAndAdd(state: TurnState, value: unknown, notes: Notes): Promise<TurnAnswer> {
   const { recipe, ...findings } = checkRecipe(value, { ...checkContext(state), givenIds: notes.givenIds });
   if (recipe) return addRevision(state, { ...notes, ...findings, recipe });
   const faults = findings.validationErrors.map((finding) => `${finding.path}: ${finding.message}`);

@@ -14,7 +14,7 @@ import { applyHandEdits, redo, takeTheirs } from "./merging.ts";
 import { applyPattern, discard, goBack, openSaved, undo } from "./revise.ts";
 import type { SpendCaps } from "./spending.ts";
 import { ledgerBudget } from "./spending.ts";
-import type { Answer, TurnState } from "./turn-state.ts";
+import type { TurnAnswer, TurnState } from "./turn-state.ts";
 
 /** What answering a turn takes. Each handler is given its own part. */
 export interface DraftSetup extends TeamCatalog {
@@ -26,7 +26,7 @@ export interface DraftSetup extends TeamCatalog {
 }
 
 /** Stores a turn's outcome and whatever it changes, all at once. */
-export const storeAnswer = (claimed: ClaimedTurn, work: (tx: Db) => Promise<Answer>): Promise<Outcome> =>
+export const storeAnswer = (claimed: ClaimedTurn, work: (tx: Db) => Promise<TurnAnswer>): Promise<Outcome> =>
   claimed.write(async (tx) => {
     const { turn } = claimed;
     // A commit can go through just as its connection dies, and then this is tried again.
@@ -68,7 +68,7 @@ async function withoutModel(
   { patterns, approvers }: DraftSetup,
   state: TurnState,
   request: Exclude<Request, { kind: "ask" }>,
-): Promise<Answer> {
+): Promise<TurnAnswer> {
   switch (request.kind) {
     case "pattern":
       return applyPattern(state, patterns, request);

@@ -1,12 +1,14 @@
 // With approvers, anyone else's change to the catalog is a request first. A request ends once, and then stays ended.
+
 import type { Plan } from "../catalog/publish.ts";
 import { lockAndSync, mayPublish, planChange, planSave } from "../catalog/publish.ts";
 import { wholeDiff } from "../recipe/diff.ts";
 import { same } from "../recipe/json.ts";
 import { endApprovals, findApproval, insertApproval, openApprovals } from "../store/approvals.ts";
 import type { DraftRefusal, Publication, Refusal } from "../store/records.ts";
+import type { Db } from "../store/tables.ts";
 import { findTurn } from "../store/turns.ts";
-import type { Answer } from "./turn-state.ts";
+import type { TurnAnswer } from "./turn-state.ts";
 import { blocked, type TurnState } from "./turn-state.ts";
 
 async function planOf(state: TurnState, request: Publication): Promise<Plan | Refusal | DraftRefusal> {
@@ -19,7 +21,7 @@ async function planOf(state: TurnState, request: Publication): Promise<Plan | Re
   return planSave(tx, state, head.recipe, { threadId: thread.id, base: head.base, editors: head.editors ?? [] });
 }
 
-function published({ thread, head }: TurnState, request: Publication, name: string, version: number): Answer {
+function published({ thread, head }: TurnState, request: Publication, name: string, version: number): TurnAnswer {
   if (request.kind === "change") return { outcome: { kind: "changed", action: request.action, name, version } };
   const saved = { name, version, revision: request.revision };
   const former = (thread.saved ?? head?.base)?.name;
@@ -27,7 +29,18 @@ function published({ thread, head }: TurnState, request: Publication, name: stri
   return { outcome: { kind: "saved", ...saved, formerName }, changes: { status: "saved", saved } };
 }
 
-async function askApprovers(state: TurnState, approvers: string[], request: Publication, plan: Plan): Promise<Answer> {
+/** Turning a recipe on changes nothing that another request rests on. */
+async function endOutdated(tx: Db, request: Publication, { name }: Plan, by: string): Promise<void> {
+  if (request.kind === "save" || request.action !== "turn-on")
+    await endApprovals(tx, { name }, { reason: "outdated", by });
+}
+
+async function askApprovers(
+  state: TurnState,
+  approvers: string[],
+  request: Publication,
+  plan: Plan,
+): Promise<TurnAnswer> {
   const { tx, thread, turn } = state;
   const { name, recipes } = plan;
   for (const open of await openApprovals(tx, request.kind === "save" ? { threadId: thread.id } : { name })) {
@@ -44,7 +57,7 @@ async function askApprovers(state: TurnState, approvers: string[], request: Publ
 }
 
 /** Changes the catalog, or asks the approvers to. */
-export async function publish(state: TurnState, approvers: string[], request: Publication): Promise<Answer> {
+export async function publish(state: TurnState, approvers: string[], request: Publication): Promise<TurnAnswer> {
   const { tx, thread, turn } = state;
   await lockAndSync(tx, state.catalog);
   const plan = await planOf(state, request);
@@ -57,12 +70,12 @@ export async function publish(state: TurnState, approvers: string[], request: Pu
 
   const answer = published(state, request, plan.name, await plan.carryOut({ by }));
   await endApprovals(tx, { threadId: thread.id }, { reason: "published", by, result: answer.outcome });
-  await endApprovals(tx, { name: plan.name }, { reason: "outdated", by });
+  await endOutdated(tx, request, plan, by);
   return answer;
 }
 
 /** An approver's answer. What they accept is checked again, since the team file and other recipes may have changed. */
-export async function decide(state: TurnState, number: number, accept: boolean): Promise<Answer> {
+export async function decide(state: TurnState, number: number, accept: boolean): Promise<TurnAnswer> {
   const { tx, thread, turn } = state;
   // Other threads end this one's requests only while they hold the catalog's lock.
   await lockAndSync(tx, state.catalog);
@@ -72,7 +85,7 @@ export async function decide(state: TurnState, number: number, accept: boolean):
     return { outcome: { kind: "too-late", ending: approval?.ending ?? { reason: "closed" } } };
 
   const by = turn.by.id;
-  async function end(answer: Answer): Promise<Answer> {
+  async function end(answer: TurnAnswer): Promise<TurnAnswer> {
     const ending = { reason: accept ? "accepted" : "declined", by, result: answer.outcome } as const;
     await endApprovals(tx, { threadId: thread.id, turn: number }, ending);
     return answer;
@@ -82,6 +95,6 @@ export async function decide(state: TurnState, number: number, accept: boolean):
   if ("why" in plan) return end(blocked(plan));
   const version = await plan.carryOut({ by: asked.by.id, approver: by });
   const answer = await end(published(state, asked.request, plan.name, version));
-  await endApprovals(tx, { name: plan.name }, { reason: "outdated", by: asked.by.id });
+  await endOutdated(tx, asked.request, plan, asked.by.id);
   return answer;
 }

@@ -8,7 +8,7 @@ import { turnsBefore } from "../store/turns.ts";
 import { addRevision, editorsWithAsker, givenIds, remainingWarnings } from "./add-revision.ts";
 import type { CatalogDrafter } from "./catalog-drafter.ts";
 import type { ClaimedTurn } from "./claimed-turn.ts";
-import type { Answer, TurnState } from "./turn-state.ts";
+import type { TurnAnswer, TurnState } from "./turn-state.ts";
 import { failed } from "./turn-state.ts";
 
 const EARLIER_TURNS = 4;
@@ -42,7 +42,7 @@ export async function askModel(
   { db, thread, turn, retry }: ClaimedTurn,
   text: string,
   call: Pick<DraftContext, "budget" | "signal" | "onProgress">,
-): Promise<(state: TurnState) => Promise<Answer>> {
+): Promise<(state: TurnState) => Promise<TurnAnswer>> {
   const head = await retry(() => findRevision(db, thread.id, thread.head));
   const earlier = head || turn.number === 1 ? [] : await retry(() => earlierRequests(db, turn, text));
   const requester = askerOf(turn);
@@ -63,7 +63,12 @@ const stepIds = (recipe: Recipe): string =>
     .map(({ step }) => step.id)
     .join();
 
-async function recordAnswer(state: TurnState, text: string, earlier: Words[], result: DraftResult): Promise<Answer> {
+async function recordAnswer(
+  state: TurnState,
+  text: string,
+  earlier: Words[],
+  result: DraftResult,
+): Promise<TurnAnswer> {
   const { tx, thread, head } = state;
   if (!result.ok) return failed(result.error.code, result.error.message);
 

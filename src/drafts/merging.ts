@@ -11,7 +11,7 @@ import { findRecipe, findVersion } from "../store/recipes.ts";
 import type { Draft, Request, Revision } from "../store/records.ts";
 import { findRevision } from "../store/threads.ts";
 import { checkAndAdd, editorsWithAsker, givenIds, type Notes, remainingWarnings } from "./add-revision.ts";
-import type { Answer } from "./turn-state.ts";
+import type { TurnAnswer } from "./turn-state.ts";
 import { blocked, failed, type TurnState } from "./turn-state.ts";
 
 /** What the model said of `head` that is still sure to hold of a recipe that it has not seen. */
@@ -28,7 +28,7 @@ function stillTrue(head: Revision, recipe: Recipe): Pick<Notes, "reasoning" | "a
 }
 
 /** Follows `head` with a recipe that no model wrote. */
-async function follow(state: TurnState, head: Revision, recipe: Recipe, more: Partial<Notes>): Promise<Answer> {
+async function follow(state: TurnState, head: Revision, recipe: Recipe, more: Partial<Notes>): Promise<TurnAnswer> {
   const { reasoning, assumptions, questions } = stillTrue(head, recipe);
   const said = { reasoning, assumptions, questions, change: undefined };
   const { outcome, changes } = await checkAndAdd(state, recipe, {
@@ -54,7 +54,7 @@ function merge(base: Recipe, ours: Recipe, theirs: Recipe, side: string): [Recip
 export async function applyHandEdits(
   state: TurnState,
   { edits, revision }: Extract<Request, { kind: "edit" }>,
-): Promise<Answer> {
+): Promise<TurnAnswer> {
   const { tx, thread, head } = state;
   if (!head) return blocked({ why: "no-draft" });
   const seen = (await findRevision(tx, thread.id, revision ?? 0)) ?? head;
@@ -66,7 +66,7 @@ export async function applyHandEdits(
 }
 
 /** Lays this thread's edits over the version that someone else saved meanwhile. */
-export async function redo(state: TurnState): Promise<Answer> {
+export async function redo(state: TurnState): Promise<TurnAnswer> {
   const { tx, thread, head } = state;
   const name = head?.recipe.name ?? "";
   const fork = head && (await forkPoint(tx, name, thread.id, head.base));
@@ -82,7 +82,7 @@ export async function redo(state: TurnState): Promise<Answer> {
   });
 }
 
-export async function takeTheirs(state: TurnState, number: number): Promise<Answer> {
+export async function takeTheirs(state: TurnState, number: number): Promise<TurnAnswer> {
   const { head } = state;
   return head?.number === number && head.clash
     ? follow(state, head, head.clash.recipe, {})

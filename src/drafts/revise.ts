@@ -7,7 +7,7 @@ import { findRecipe } from "../store/recipes.ts";
 import type { Request } from "../store/records.ts";
 import { findRevision, isMember } from "../store/threads.ts";
 import { checkAndAdd, givenIds, isUnsaved, type Notes } from "./add-revision.ts";
-import type { Answer } from "./turn-state.ts";
+import type { TurnAnswer } from "./turn-state.ts";
 import { blocked, failed, type TurnState } from "./turn-state.ts";
 
 const NO_NOTES: Notes = { reasoning: "", assumptions: [], questions: [], givenIds: [], editors: [] };
@@ -16,7 +16,7 @@ export async function applyPattern(
   state: TurnState,
   patterns: Pattern[],
   request: Extract<Request, { kind: "pattern" }>,
-): Promise<Answer> {
+): Promise<TurnAnswer> {
   const { patternId, parameters } = request;
   const pattern = patterns.find(({ id }) => id === patternId);
   if (!pattern) return failed("PATTERN_NOT_FOUND", `The pattern ${patternId} is gone. Choose another.`);
@@ -26,7 +26,7 @@ export async function applyPattern(
   return checkAndAdd(state, made.value, { ...notes, editors: [state.turn.by.id] });
 }
 
-export async function openSaved(state: TurnState, name: string): Promise<Answer> {
+export async function openSaved(state: TurnState, name: string): Promise<TurnAnswer> {
   const saved = await findRecipe(state.tx, name);
   if (!saved || saved.archived)
     return failed("RECIPE_NOT_FOUND", `${name} has been archived. Unarchive it to edit it.`);
@@ -35,7 +35,7 @@ export async function openSaved(state: TurnState, name: string): Promise<Answer>
 }
 
 /** Going back makes a new revision, so that nothing is ever lost. */
-export async function goBack(state: TurnState, number: number): Promise<Answer> {
+export async function goBack(state: TurnState, number: number): Promise<TurnAnswer> {
   const { tx, thread, turn, head } = state;
   if (thread.status === "discarded" && number === thread.head) {
     return { outcome: { kind: "reopened" }, changes: { status: thread.saved?.revision === number ? "saved" : "open" } };
@@ -57,13 +57,13 @@ export async function goBack(state: TurnState, number: number): Promise<Answer> 
   });
 }
 
-export async function undo(state: TurnState, number: number): Promise<Answer> {
+export async function undo(state: TurnState, number: number): Promise<TurnAnswer> {
   const { head } = state;
   if (head?.number !== number) return blocked({ why: "moved-on", revision: number });
   return head.parent ? goBack(state, head.parent) : blocked({ why: "nothing-earlier" });
 }
 
-export async function discard({ tx, thread, turn }: TurnState): Promise<Answer> {
+export async function discard({ tx, thread, turn }: TurnState): Promise<TurnAnswer> {
   if (thread.status !== "open") return blocked({ why: "closed", status: thread.status });
   if (!(await isMember(tx, thread.id, turn.by.id))) return blocked({ why: "not-an-editor" });
   await endApprovals(tx, { threadId: thread.id }, { reason: "discarded", by: turn.by.id });

@@ -11,11 +11,11 @@ export interface TurnState extends TeamCatalog {
 }
 
 /** What a turn's handler gives: the outcome, and what it changes of the thread. Both are stored together. */
-export interface Answer {
+export interface TurnAnswer {
   outcome: Outcome;
   changes?: Partial<Thread>;
 }
 
-export const blocked = (reason: Refusal | DraftRefusal): Answer => ({ outcome: { kind: "blocked", reason } });
+export const blocked = (reason: Refusal | DraftRefusal): TurnAnswer => ({ outcome: { kind: "blocked", reason } });
 
-export const failed = (code: string, text: string): Answer => ({ outcome: { kind: "failed", code, text } });
+export const failed = (code: string, text: string): TurnAnswer => ({ outcome: { kind: "failed", code, text } });

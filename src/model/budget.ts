@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { dollars } from "../recipe/money.ts";
+import { dollars } from "../dollars.ts";
 import type { CallResult } from "./call.ts";
 
 /** Money for calls to the model. A call may cost no more than was reserved for it. */
@@ -13,7 +13,7 @@ export interface Budget {
   settle(reservation: Reservation, spentUsd: number, result: CallResult): Promise<void>;
 }
 
-export interface Waiting {
+interface Waiting {
   /** Aborting ends the wait, and rejects with the signal's reason. */
   signal?: AbortSignal;
   onWait?(): void;

@@ -1,6 +1,6 @@
 import { diffArrays } from "diff";
+import { dollars } from "../dollars.ts";
 import { isObject, isTexts, keyed, keysOf, own, same } from "./json.ts";
-import { dollars } from "./money.ts";
 import { describeStart } from "./schedule.ts";
 import type { Recipe, Start, Step } from "./schema.ts";
 import { allSteps, mainText, onFailOf, type PlacedStep, toolsOf } from "./steps.ts";

@@ -1,5 +1,5 @@
+import { dollars } from "../dollars.ts";
 import { block, code, inline } from "./markdown.ts";
-import { dollars } from "./money.ts";
 import { textsIn } from "./paths.ts";
 import { FIXED_REFERENCES, referencesIn } from "./references.ts";
 import { describeStart } from "./schedule.ts";

@@ -8,7 +8,14 @@ export interface Team {
   projects: Record<string, { description: string; repos: string[] }>;
   /** The built-in tools and the team's own. */
   tools: Record<string, Tool>;
-  runs: { defaultUsd: number; maxUsd: number };
+  runs: {
+    defaultUsd: number;
+    maxUsd: number;
+    perPersonDayUsd: number;
+    perWorkspaceDayUsd: number;
+    /** Judges `when` and `where`. */
+    conditionModel: string;
+  };
 }
 
 export const DEFAULT_TEAM: Team = {
@@ -20,7 +27,13 @@ export const DEFAULT_TEAM: Team = {
     "github.write": { description: "Comment, label, and open issues and pull requests", access: "write" },
     "slack.read": { description: "Read messages and threads in channels", access: "read" },
   },
-  runs: { defaultUsd: 5, maxUsd: 100 },
+  runs: {
+    defaultUsd: 5,
+    maxUsd: 100,
+    perPersonDayUsd: 20,
+    perWorkspaceDayUsd: 100,
+    conditionModel: "claude-haiku-5-5",
+  },
 };
 
 // Names come from people and models, and `constructor` must find nothing.

@@ -1,25 +1,38 @@
 // Which feature answers which command, click and event.
+
 import type { App } from "@slack/bolt";
 import type { SpendCaps } from "../drafts/spending.ts";
 import { onCatalogClick, recipeCommand } from "./catalog/listeners.ts";
 import { createScreens } from "./catalog/screens.ts";
 import { onDraftClick } from "./drafts/listeners/clicks.ts";
-import { listenForForms } from "./drafts/listeners/forms.ts";
+import { submitDraftForm } from "./drafts/listeners/forms.ts";
 import { listenForMessages } from "./drafts/listeners/messages.ts";
 import type { DraftListening } from "./drafts/listeners/start.ts";
 import { startDraft, startEdit } from "./drafts/listeners/start.ts";
 import { listenForHome } from "./home/listener.ts";
-import { isCatalogIntent } from "./intents.ts";
+import { isCatalogIntent, isRunIntent } from "./intents.ts";
 import { listenForClicks } from "./requests/clicks.ts";
 import type { CommandHandler } from "./requests/commands.ts";
 import { listenForCommands } from "./requests/commands.ts";
+import { listenForForms } from "./requests/forms.ts";
 import { listenForThreadMarks } from "./requests/thread-mark.ts";
+import { onRunClick, runVerbs } from "./runs/listeners.ts";
+import type { RunListening } from "./runs/start.ts";
+import { submitStart } from "./runs/start.ts";
 
-export function listenForFeatures(app: App, parts: Omit<DraftListening, "screens">, caps: SpendCaps): void {
+export function listenForFeatures(
+  app: App,
+  parts: Omit<DraftListening, "screens">,
+  running: RunListening,
+  caps: SpendCaps,
+): void {
   const { slack, commands } = parts;
   const screens = createScreens(parts);
   const drafting = { ...parts, screens };
-  const verbs = new Map<string, CommandHandler>([["edit", (asking, name) => startEdit(drafting, asking, name)]]);
+  const verbs = new Map<string, CommandHandler>([
+    ["edit", (asking, name) => startEdit(drafting, asking, name)],
+    ...runVerbs(running, screens),
+  ]);
 
   listenForCommands(
     app,
@@ -30,10 +43,13 @@ export function listenForFeatures(app: App, parts: Omit<DraftListening, "screens
     ]),
   );
   listenForThreadMarks(app);
-  listenForClicks(app, slack, (click, intent) =>
-    isCatalogIntent(intent) ? onCatalogClick(slack, screens, click, intent) : onDraftClick(drafting, click, intent),
+  listenForClicks(app, slack, (click, intent) => {
+    if (isCatalogIntent(intent)) return onCatalogClick(slack, screens, click, intent);
+    return isRunIntent(intent) ? onRunClick(running, click, intent) : onDraftClick(drafting, click, intent);
+  });
+  listenForForms(app, slack, (submitted, purpose) =>
+    purpose.form === "start" ? submitStart(running, submitted, purpose) : submitDraftForm(drafting, submitted, purpose),
   );
-  listenForForms(app, drafting);
   listenForMessages(app, drafting);
   listenForHome(app, { ...parts, caps });
 }

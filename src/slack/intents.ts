@@ -36,13 +36,28 @@ const draftIntent = z.discriminatedUnion("do", [
   }),
 ]);
 
-const intentSchema = z.discriminatedUnion("do", [catalogIntent, draftIntent]);
+const run = z.string();
+
+const runIntent = z.discriminatedUnion("do", [
+  z.object({ do: z.literal("test"), thread, revision: z.int() }),
+  z.object({ do: z.enum(["turn-on", "turn-off", "run-now"]), name }),
+  z.object({ do: z.literal("runs"), name: name.optional(), page }),
+  z.object({ do: z.literal("on-now"), page }),
+  z.object({ do: z.literal("results"), run, page }),
+  z.object({ do: z.enum(["cancel", "share"]), run }),
+  z.object({ do: z.literal("retry-run"), run, retries: z.int() }),
+  z.object({ do: z.enum(["approve", "reject"]), run, step: z.string() }),
+]);
+
+const intentSchema = z.discriminatedUnion("do", [catalogIntent, draftIntent, runIntent]);
 
 /** What a button or menu item asks for. It names things and carries no content, so the store stays the only truth. */
 export type Intent = z.infer<typeof intentSchema>;
 export type CatalogIntent = z.infer<typeof catalogIntent>;
+export type RunIntent = z.infer<typeof runIntent>;
 export type DraftIntent = z.infer<typeof draftIntent>;
 
+export const isRunIntent = (intent: Intent): intent is RunIntent => runIntent.safeParse(intent).success;
 export const isCatalogIntent = (intent: Intent): intent is CatalogIntent => catalogIntent.safeParse(intent).success;
 
 /** The intents that can have one of these verbs. */

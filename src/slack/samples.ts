@@ -27,6 +27,8 @@ import { revisionsScreen } from "./drafts/views/revisions.ts";
 import { homeView } from "./home/view.ts";
 import type { Commands } from "./intents.ts";
 import { toPages } from "./markdown/pages.ts";
+import { onNowBlocks } from "./runs/views/history.ts";
+import { sampleRunViews } from "./runs/views/samples.ts";
 
 const MARKDOWN =
   "# Heading\n\n**Bold**, `code`, [a link](https://example.com).\n\n1. One\n   - Two\n\n> Quote\n\n```sh\nls\n```\n\n| A | B |\n|---|--:|\n| 1 | 2 |\n";
@@ -71,10 +73,14 @@ export async function sampleViews(
   };
   const failed = { kind: "failed", code: "MODEL_OVERLOADED", text: "A failure." } as const;
   const diff = diffRecipes(recipe, edited);
-  const facts = { team, now: new Date(), refusals: [], similar: recipe };
+  const on = { name, version: 1, owner: by, setup: "", calls: [], nextDue: Date.now(), plannedAt: 0, at };
+  const status = { name, start: schedule, version: 2, on };
+  const statuses = async () => new Map([[name, status]]);
+  const facts = { team, now: new Date(), similar: recipe, status };
   const stored = { recipe: edited, version: 2, archived: false, seq: 1, by, editors: [by], at };
   const problems = [{ folder: "sample", line: 2, message: "A problem." }];
   const spent = { usd: 1, capUsd: 5 };
+  const spending = { person: spent, workspace: spent, resets: new Date() };
   const save = { ...turn, request: { kind: "save", revision: 2 } } as const;
   const page = async (text: string) =>
     documentScreen(name, pageOf(await toPages(text), 1), () => ({ do: "list" }), recipe);
@@ -83,8 +89,8 @@ export async function sampleViews(
   return [
     ["recipe help", recipeHelp(commands)],
     ["draft help", draftHelp(commands)],
-    ["list", listScreen(Array(11).fill(recipe), 1, commands)],
-    ["search", searchScreen("sample", [recipe], commands)],
+    ["list", await listScreen(Array(11).fill(recipe), 1, commands, statuses)],
+    ["search", await searchScreen("sample", [recipe], commands, statuses)],
     ["problems", problemsScreen(problems)],
     ["unknown name", unknownScreen("sample", [name])],
     ["files", filesScreen(name, ["references/sample.md"])],
@@ -97,7 +103,7 @@ export async function sampleViews(
     ["discarded card", card({ ...thread, status: "discarded" }, head, facts)],
     ["revision", revisedReply(thread, turn, { kind: "revised", revision: 2, diff }, head, first)],
     ["failure", plainReply(thread, turn, failed)],
-    ["saved", savedReply(thread, { name, version: 1, revision: head, by, refusals: [] }, commands)],
+    ["saved", savedReply(thread, { name, version: 1, revision: head, by, stillOn: [on] }, commands)],
     [
       "approval",
       approvalRequest(
@@ -126,6 +132,7 @@ export async function sampleViews(
       `${pattern.id} form`,
       formView(pattern.id, "Create", { form: "ask", from }, patternFields(pattern)),
     ]),
+    ...(await sampleRunViews(team, recipe, MARKDOWN)),
     [
       "home",
       homeView({
@@ -133,7 +140,10 @@ export async function sampleViews(
         drafts: [{ thread, head, url }],
         saves: [stored],
         problems,
-        spending: { person: spent, workspace: spent, resets: new Date() },
+        statuses: await statuses(),
+        on: onNowBlocks([{ on }]),
+        spending,
+        runSpending: spending,
       }),
     ],
   ];

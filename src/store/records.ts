@@ -59,7 +59,9 @@ export interface Revision extends Draft {
 
 export interface CatalogChange extends Version {
   kind: "change";
-  action: "archive" | "unarchive" | "restore";
+  action: "archive" | "unarchive" | "restore" | "turn-on";
+  /** The id of the `Setup` to turn on. */
+  setup?: string;
   /** The entry's `seq` when the person looked at it. */
   seen: number;
 }

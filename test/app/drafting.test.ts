@@ -46,7 +46,7 @@ describe("/draft", () => {
       expect(card).toShow(text);
     }
     expect(card).toShow(/Assumptions.*09:00 is a guess.*Questions.*Which branch\?.*Warnings.*unused/s);
-    expect(card).toShow(/GitHub Actions.*Drafting cost \$0\.0\d/s);
+    expect(card).toShow(/until github.read is connected.*Drafting cost \$0\.0\d/s);
     const dates = JSON.stringify(card.blocks).match(/"timestamp":\d+/g);
     const inBerlin = { timeZone: "Europe/Berlin", weekday: "long", hour: "2-digit", minute: "2-digit" } as const;
     expect(dates.map((date) => new Date(date.slice(12) * 1000).toLocaleString("en-GB", inBerlin))).toEqual(

@@ -17,7 +17,7 @@ describe("Save", () => {
     await settled();
     expect(await stored(workspace)).toEqual([drafted().recipe]);
     expect(thread.replies()).toHaveLength(1);
-    expect(thread.last()).toShow(/Saving does not start it.*get_recipe.*GitHub Actions/s);
+    expect(thread.last()).toShow(/until github.read is connected.*get_recipe/s);
     expect(thread.card()).toShow("Saved as version 1");
     expect(await ben.command("/recipe list")).toShow("ci-digest");
   });
@@ -102,13 +102,21 @@ describe("Save", () => {
     expect(thread.last()).toShow(/default branch.*ANTHROPIC_API_KEY/s);
   });
 
-  it("says when GitHub Actions cannot run a recipe", async () => {
+  it("speaks of GitHub Actions only under Download, when a recipe does not need it", async () => {
     const { ada } = await openWorkspace();
     const thread = await ada.draft("digest", drafted({ ...ciDigest, start: { kind: "event", on: "slack.reaction" } }));
-    expect(thread.card()).toShow("cannot run on GitHub Actions");
+    expect(thread.card()).not.toShow("GitHub Actions");
     await thread.save();
     await ada.click(thread.last(), "Download");
     expect(thread.last()).toShow("There is no workflow");
+  });
+
+  it("sends a recipe that edits files to GitHub Actions", async () => {
+    const { ada } = await openWorkspace();
+    const steps = [{ id: "fix", kind: "agent", title: "Fix", prompt: "Fix typos.", tools: ["files.write"] }];
+    const thread = await ada.saved({ ...ciDigest, inputs: undefined, steps });
+    for (const shown of [thread.card(), thread.last()])
+      expect(shown).toShow("it runs on GitHub Actions and not in Recipebot");
   });
 });
 

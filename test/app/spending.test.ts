@@ -2,10 +2,11 @@ import { setImmediate } from "node:timers/promises";
 import fc from "fast-check";
 import { describe, expect, it, onTestFinished, vi } from "vitest";
 import { channels } from "../../dev/loopback/slack.ts";
-import { ledgerBudget, spendingToday } from "../../src/drafts/spending.ts";
+import { ledgerBudget } from "../../src/drafts/spending.ts";
 import { canRetry } from "../../src/model/faults.ts";
 import { reserve } from "../../src/store/ledger.ts";
 import { openStore } from "../../src/store/open.ts";
+import { dailyCaps, spendingToday } from "../../src/work/money.ts";
 import { freshDatabase } from "../support/postgres.ts";
 import { drafted, gate, openWorkspace, scratch } from "../support/workspace.ts";
 
@@ -40,7 +41,7 @@ async function openLedger() {
   return {
     store: first,
     call,
-    spent: async (person = "U1") => (await spendingToday(first.db, caps, person)).person.usd,
+    spent: async (person = "U1") => (await spendingToday(first.db, dailyCaps("drafting", caps, person))).person.usd,
   };
 }
 

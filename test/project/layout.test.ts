@@ -2,9 +2,9 @@ import { readdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, it } from "vitest";
 
-const CORE = ["recipe", "model", "drafter", "store", "catalog", "work", "drafts", "export"];
+const CORE = ["recipe", "model", "drafter", "store", "catalog", "work", "drafts", "runs", "export"];
 
-const LEAVES = ["deadline.ts", "fault.ts", "network.ts", "package.ts"];
+const LEAVES = ["deadline.ts", "dollars.ts", "fault.ts", "network.ts", "package.ts"];
 
 /** Besides itself and the leaves. */
 const MAY_IMPORT = {
@@ -16,6 +16,7 @@ const MAY_IMPORT = {
   work: ["store"],
   drafts: ["recipe", "model", "store", "work", "catalog", "drafter"],
   tools: ["recipe"],
+  runs: ["recipe", "model", "store", "work", "catalog", "tools"],
   export: ["recipe"],
   slack: [...CORE, "tools"],
   mcp: [...CORE, "services.ts"],
@@ -52,7 +53,7 @@ it.each(CORE)("keeps Slack's libraries out of %s", (folder) => {
   expect(importsOf(folder).filter((target) => target.startsWith("@slack"))).toEqual([]);
 });
 
-it.each(["store", "work", "drafts"])("has no circle of imports in %s", (folder) => {
+it.each(["store", "work", "drafts", "runs"])("has no circle of imports in %s", (folder) => {
   const reaches = (file, path = []) => {
     if (path.includes(file)) return [[...path, file].join(" → ")];
     const own = targetsOf(file).filter((target) => target.startsWith(join("src", folder)));

@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { dollars } from "../../src/recipe/money.ts";
+import { dollars } from "../../src/dollars.ts";
 
 it.each([
   [0, "$0"],

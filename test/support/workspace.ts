@@ -5,6 +5,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { expect, onTestFinished } from "vitest";
 import { stringify } from "yaml";
+import { isIdle } from "../../dev/idle.ts";
 import { API_KEY, createFakeModel } from "../../dev/loopback/model.ts";
 import {
   APP_TOKEN,
@@ -23,7 +24,6 @@ import { startApp } from "../../src/app.ts";
 import { readSettings } from "../../src/config.ts";
 import { createLog } from "../../src/log.ts";
 import { openStore } from "../../src/store/open.ts";
-import { unfinishedThreads } from "../../src/store/turns.ts";
 import { freshDatabase } from "./postgres.ts";
 import { ciDigest } from "./recipes.ts";
 
@@ -104,8 +104,8 @@ export async function openWorkspace({
   });
   await start();
 
-  /** Waits until every stored request has been answered. */
-  const settled = (ms) => slack.until(async () => (await unfinishedThreads(store.db)).length === 0, ms);
+  /** Waits until every stored request has been answered, and every run has got as far as it can. */
+  const settled = (ms) => slack.until(() => isIdle(store.db), ms);
   const fromBot = (messages) => messages.filter((message) => message.user === bot.id);
 
   function person(who) {

@@ -1,4 +1,4 @@
-import { dollars } from "../../recipe/money.ts";
+import { dollars } from "../../dollars.ts";
 import type { ModelTask, Task } from "./plan.ts";
 import type { LanesJob } from "./program.ts";
 import type { Refuse } from "./refusals.ts";

@@ -1,7 +1,7 @@
 import { Cron } from "croner";
+import { dollars } from "../../dollars.ts";
 import { CRON_FIELDS, fieldsOf, isUneven, lengthsOf, mostDaysPerMonth, type ParsedCron, parseCron } from "../cron.ts";
 import { clockTime } from "../cron-words.ts";
-import { dollars } from "../money.ts";
 import { mostRunsPerMonth, timesIn } from "../schedule.ts";
 import { counted, quoted } from "../words.ts";
 import { clockChanges, isTimezone, zoneName } from "../zones.ts";

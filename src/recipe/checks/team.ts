@@ -1,4 +1,4 @@
-import { dollars } from "../money.ts";
+import { dollars } from "../../dollars.ts";
 import { toolsOf } from "../steps.ts";
 import { projectOf, toolOf } from "../team.ts";
 import { choices, counted, listed, quoted } from "../words.ts";

@@ -62,6 +62,16 @@ const purposeSchema = z.discriminatedUnion("form", [
   }),
   z.object({ form: z.literal("pattern"), id: z.string(), thread: z.string().optional(), from }),
   z.object({ form: z.literal("hand"), thread: z.string(), revision: z.int(), from }),
+  z.object({
+    form: z.literal("start"),
+    wanted: z.union([
+      z.object({ how: z.enum(["on", "run"]), name: z.string() }),
+      z.object({ how: z.literal("test"), thread: z.string(), revision: z.int() }),
+    ]),
+    /** The hash of the recipe that the form showed, with those that it calls. */
+    seen: z.string(),
+    from,
+  }),
 ]);
 
 export type Purpose = z.infer<typeof purposeSchema>;
@@ -72,7 +82,7 @@ export const readFrom = (metadata: string): z.infer<typeof from> =>
   metadata ? z.object({ from }).parse(JSON.parse(metadata)).from : {};
 
 /** The field's value as the text in its box. */
-export function textOf({ kind, value }: Field): string {
+export function boxText({ kind, value }: Field): string {
   if (value === undefined) return "";
   if (kind === "json") return JSON.stringify(value, null, 2);
   return Array.isArray(value) ? value.join("\n") : String(value);
@@ -81,7 +91,7 @@ export function textOf({ kind, value }: Field): string {
 function elementOf(field: Field, action_id: string): InputBlock["element"] {
   if (field.kind !== "choice") {
     const multiline = field.kind !== "line" && field.kind !== "number";
-    return { type: "plain_text_input", action_id, multiline, initial_value: textOf(field) || undefined };
+    return { type: "plain_text_input", action_id, multiline, initial_value: boxText(field) || undefined };
   }
   const choices = field.choices ?? [];
   const options = choices.map((choice, index): PlainTextOption => {
@@ -142,7 +152,7 @@ export function readForm(fields: Field[], answers: Answers): { values: Values; e
     const text = tidy(answer?.value ?? "");
     try {
       if (field.kind === "choice") values.set(field.path, field.choices?.[Number(answer?.selected_option?.value)]);
-      else if (!answer || text === tidy(textOf(field))) values.set(field.path, field.value);
+      else if (!answer || text === tidy(boxText(field))) values.set(field.path, field.value);
       else values.set(field.path, text ? readValue(field, text) : undefined);
     } catch (error) {
       errors[field.path] =

@@ -5,6 +5,8 @@ function inlineText(element: RichTextElement): string {
   if (element.type === "text") return element.text;
   if (element.type === "date") return element.fallback ?? "";
   if (element.type === "channel") return `#${element.channel_id}`;
+  if (element.type === "user") return `@${element.user_id}`;
+  if (element.type === "emoji") return `:${element.name}:`;
   if (element.type !== "link") return "";
   return element.text && element.text !== element.url ? `${element.text} (${element.url})` : element.url;
 }

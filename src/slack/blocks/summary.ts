@@ -1,7 +1,7 @@
 import type { KnownBlock, RichTextList } from "@slack/types";
+import { dollars } from "../../dollars.ts";
 import type { Findings } from "../../recipe/checks/context.ts";
 import { findingText } from "../../recipe/checks/findings.ts";
-import { dollars } from "../../recipe/money.ts";
 import { describeStart, mostRunsPerMonth, nextRuns } from "../../recipe/schedule.ts";
 import type { Recipe, Step, StepOf } from "../../recipe/schema.ts";
 import { allSteps } from "../../recipe/steps.ts";
@@ -74,8 +74,8 @@ function limitsOf({ budget, maxConcurrent, start, project }: Recipe, team: Team,
     .join(" · ");
 }
 
-/** When a recipe starts, what it does and what it may cost. */
-export function recipeSummary(recipe: Recipe, team: Team, now: Date): KnownBlock[] {
+/** When a recipe starts, what it does and what it may cost. Its next times are promised only if this version is on. */
+export function recipeSummary(recipe: Recipe, team: Team, now: Date, isOn = false): KnownBlock[] {
   const next = nextRuns(recipe.start, now, 3).flatMap((at) => [
     ...literal(" · "),
     ...moment(at, "{date_short} {time}"),
@@ -87,7 +87,9 @@ export function recipeSummary(recipe: Recipe, team: Team, now: Date): KnownBlock
       line(
         bold("Starts  "),
         words(clip(describeStart(recipe.start), 300)),
-        next.length > 0 && [...bold("\nNext  "), ...next.slice(1), ...italic("  your time")],
+        next.length > 0 && [...bold(isOn ? "\nNext  " : "\nWould run  "), ...next.slice(1), ...italic("  your time")],
+        // A card is not drawn anew as time passes.
+        next.length > 0 && isOn && [...italic(", as of "), ...moment(now, "{date_short}")],
         inputs?.length && [...bold("\nInputs  "), ...words(clip(inputs.join(", "), 250))],
         bold("\nLimits  "),
         words(limitsOf(recipe, team, now)),

@@ -11,6 +11,7 @@ import { readableBy } from "../audience.ts";
 import { button, type Message } from "../blocks/blocks.ts";
 import { changesTo, pagesOf } from "../blocks/changes.ts";
 import { documentScreen, HISTORY_A_PAGE, pageOf } from "../blocks/paging.ts";
+import { findStatus } from "../find-status.ts";
 import type { IntentOf } from "../intents.ts";
 import { toPages } from "../markdown/pages.ts";
 import type { Slack } from "../slack.ts";
@@ -34,7 +35,9 @@ export async function showHistory(
     const isReadable = thread && (await waitAtMost(LINK_WAIT_MS, canRead(thread)).catch(() => false));
     return { ...version, url: isReadable ? threadUrl(bot, thread) : undefined };
   });
-  return people.withNames(historyScreen(entry, await Promise.all(linked), await listArchivals(db, name), index));
+  return people.withNames(
+    historyScreen(entry, await Promise.all(linked), await listArchivals(db, name), index, await findStatus(db, name)),
+  );
 }
 
 export async function showVersion(db: Db, team: Team, intent: IntentOf<"version">): Promise<Message | undefined> {

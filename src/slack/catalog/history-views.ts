@@ -17,6 +17,8 @@ import {
 } from "../blocks/blocks.ts";
 import { whatChanged } from "../blocks/changes.ts";
 import { HISTORY_A_PAGE, historyPosition, pageButtons, pageLabel, pageOf } from "../blocks/paging.ts";
+import type { Status } from "../blocks/status.ts";
+import { statusLine } from "../blocks/status.ts";
 import { link, literal, moment, named, words } from "../blocks/text.ts";
 import { ALL_RECIPES } from "./views.ts";
 
@@ -47,6 +49,7 @@ export function historyScreen(
   versions: (StoredVersion & { url?: string })[],
   archivals: Archival[],
   index: number,
+  status?: Status,
 ): Message {
   const { name } = entry.recipe;
   const change = (action: "archive" | "unarchive" | "restore", version: number) =>
@@ -87,12 +90,13 @@ export function historyScreen(
   const page = historyPosition(entry.version, index);
   const confirm = {
     title: "Archive this recipe?",
-    text: "Agents will no longer find it. You can unarchive it at any time.",
+    text: `Agents will no longer find it${status?.on ? ", and it is turned off" : ""}. You can unarchive it at any time.`,
     yes: "Archive",
   };
   return message(
     `History of ${name}`,
     header(`History of ${name}`),
+    status && statusLine(status),
     entries,
     DIVIDER,
     context(pageLabel(page)),

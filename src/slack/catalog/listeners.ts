@@ -17,11 +17,14 @@ export const recipeHelp = ({ recipe, draft }: Commands): Message =>
   message(
     `How to use ${recipe}`,
     list(
-      "The team's catalog of playbooks for AI agents",
+      "The team's recipes and playbooks",
       [
         `\`${recipe} list\` shows everything`,
         `\`${recipe} search WORDS\` finds one`,
         `\`${recipe} show NAME [FILE]\` opens a playbook, or one of its files`,
+        `\`${recipe} on NAME\` lets a saved recipe start by itself, and \`${recipe} off NAME\` ends that`,
+        `\`${recipe} run NAME\` runs one now`,
+        `\`${recipe} runs [NAME]\` shows what is on, and what has run`,
         `\`${recipe} edit NAME\` starts the next version of a saved recipe`,
         `\`${recipe} history NAME\` shows who changed what, and restores or archives`,
         `\`${recipe} archived\` lists the archived recipes`,
@@ -45,11 +48,11 @@ export const recipeCommand =
     if (verb === "list" && /^\d*$/.test(rest)) return show({ do: "list", page: Math.max(Number(rest) - 1, 0) });
     if ((verb === "problems" || verb === "archived") && !rest) return show({ do: verb });
     const other = others.get(verb);
+    if (other && (rest || verb === "runs")) return other(asking, rest);
     if (!other && !["show", "history", "search"].includes(verb)) return show({ do: "search", words: typed });
     if (!rest) return notice(`Say which: \`${commands.recipe} ${verb} ${verb === "search" ? "WORDS" : "NAME"}\`.`);
     if (verb === "search") return show({ do: "search", words: rest });
-    if (verb === "history") return show({ do: "history", name: rest });
-    return other ? other(asking, rest) : show({ do: "show", name: rest });
+    return show({ do: verb === "history" ? "history" : "show", name: rest });
   };
 
 export const onCatalogClick = (slack: Slack, screens: Screens, click: Click, intent: CatalogIntent) =>

@@ -3,14 +3,17 @@
 import { LRUCache } from "lru-cache";
 import type { Catalog } from "../../catalog/catalog.ts";
 import type { TeamCatalog } from "../../catalog/check-context.ts";
+import type { Listing } from "../../catalog/types.ts";
 import { waitAtMost } from "../../deadline.ts";
 import { codeOf, Fault } from "../../fault.ts";
 import { toName } from "../../recipe/name.ts";
 import { isOutage } from "../../store/outage.ts";
 import { findRecipe, listArchived } from "../../store/recipes.ts";
 import type { Db } from "../../store/tables.ts";
-import { button, type Message, notice } from "../blocks/blocks.ts";
+import { actions, button, type Message, notice, present } from "../blocks/blocks.ts";
 import { documentScreen, pageOf } from "../blocks/paging.ts";
+import { statusButtons, statusLine } from "../blocks/status.ts";
+import { statusesOf } from "../find-status.ts";
 import type { CatalogIntent, Commands, IntentOf } from "../intents.ts";
 import { codePages, toPages } from "../markdown/pages.ts";
 import type { Slack } from "../slack.ts";
@@ -80,6 +83,8 @@ async function drawFile(catalog: Catalog, name: string, file: string | undefined
 export function createScreens({ slack, db, team, catalog, commands }: ScreenSources): Screens {
   const cache = new LRUCache<string, { revision: number; pages: Promise<Message[]> }>({ maxSize: CACHED_CHARACTERS });
 
+  const statuses = (entries: Listing[]) => statusesOf(db, catalog, entries);
+
   /** The finished pages of a text, which is drawn once until the catalog changes. */
   function pagesOfFile(name: string, file?: string): Promise<Message[]> {
     const [key, { revision }] = [`${name}/${file ?? ""}`, catalog];
@@ -104,7 +109,10 @@ export function createScreens({ slack, db, team, catalog, commands }: ScreenSour
         : unknown(intent.name);
     try {
       const screen = pageOf(await pagesOfFile(name, file), 1, intent.page).items[0] ?? unknown(name);
-      return catalog.isSaved(name) && !file ? slack.people.withNames(screen) : screen;
+      if (file || !catalog.isSaved(name)) return screen;
+      const status = (await statuses(present(catalog.listing(name)))).get(name);
+      const controls = present(status && statusLine(status), status && actions(statusButtons(status)));
+      return await slack.people.withNames({ ...screen, blocks: screen.blocks.toSpliced(1, 0, ...controls) });
     } catch (error) {
       if (codeOf(error) !== "FILE_NOT_FOUND") throw error;
       return filesScreen(name, catalog.files(name), 0, `There is no file “${file}”.`);
@@ -123,13 +131,13 @@ export function createScreens({ slack, db, team, catalog, commands }: ScreenSour
   async function screen(intent: CatalogIntent, viewer: string): Promise<Message> {
     switch (intent.do) {
       case "list":
-        return listScreen(catalog.list(), catalog.problems().length, commands, intent.page);
+        return listScreen(catalog.list(), catalog.problems().length, commands, statuses, intent.page);
       case "problems":
         return problemsScreen(catalog.problems(), intent.page);
       case "archived":
         return archivedScreen(await listArchived(db, MOST_ARCHIVED), intent.page);
       case "search":
-        return searchScreen(intent.words, await catalog.search(intent.words), commands, intent.page);
+        return searchScreen(intent.words, await catalog.search(intent.words), commands, statuses, intent.page);
       case "show":
         return show(intent, viewer);
       case "files":

@@ -16,6 +16,8 @@ import {
   row,
 } from "../blocks/blocks.ts";
 import { pageButtons, pageLabel, pageOf } from "../blocks/paging.ts";
+import type { Status } from "../blocks/status.ts";
+import { shortStatus } from "../blocks/status.ts";
 import type { Commands } from "../intents.ts";
 
 const ENTRIES_A_PAGE = 10;
@@ -24,22 +26,36 @@ const FILE_BUTTONS = 4;
 
 export const ALL_RECIPES = button("All recipes", { do: "list" });
 
-const entryBlocks = ({ name, description, triggers }: Listing): KnownBlock[] =>
+/** Looks up whether the saved recipes on a page are on. */
+type Statuses = (entries: Listing[]) => Promise<Map<string, Status>>;
+
+async function entryBlocks(entries: Listing[], statuses: Statuses): Promise<KnownBlock[]> {
+  const known = await statuses(entries);
+  return entries.flatMap((entry) => oneEntry(entry, known.get(entry.name)));
+}
+
+const oneEntry = ({ name, description, triggers }: Listing, status?: Status): KnownBlock[] =>
   present(
     DIVIDER,
     row(name, button("Open", { do: "show", name })),
     paragraph(oneLine(description), 400),
-    context(triggers.length > 0 && `Triggers: ${clip(triggers.join(", "), 250)}`),
+    context(status && shortStatus(status), triggers.length > 0 && `Triggers: ${clip(triggers.join(", "), 250)}`),
   );
 
-export function listScreen(all: readonly Listing[], problems: number, commands: Commands, wanted?: number): Message {
+export async function listScreen(
+  all: readonly Listing[],
+  problems: number,
+  commands: Commands,
+  statuses: Statuses,
+  wanted?: number,
+): Promise<Message> {
   const page = pageOf(all, ENTRIES_A_PAGE, wanted);
   const title = `${counted(all.length, "recipe")} in the catalog`;
   return message(
     title,
     header(title),
     all.length === 0 && paragraph(`Make the first one with \`${commands.draft}\`.`),
-    page.items.flatMap(entryBlocks),
+    await entryBlocks(page.items, statuses),
     context(
       pageLabel(page),
       page.count > 1 && `${commands.recipe} search WORDS finds one`,
@@ -52,7 +68,13 @@ export function listScreen(all: readonly Listing[], problems: number, commands: 
   );
 }
 
-export function searchScreen(words: string, found: Listing[], commands: Commands, wanted?: number): Message {
+export async function searchScreen(
+  words: string,
+  found: Listing[],
+  commands: Commands,
+  statuses: Statuses,
+  wanted?: number,
+): Promise<Message> {
   if (found.length === 0) {
     return notice(`Nothing matches “${words}”. Try other words, or describe it to \`${commands.draft}\`.`, ALL_RECIPES);
   }
@@ -61,7 +83,7 @@ export function searchScreen(words: string, found: Listing[], commands: Commands
   return message(
     title,
     header(title),
-    page.items.flatMap(entryBlocks),
+    await entryBlocks(page.items, statuses),
     context(pageLabel(page)),
     actions(
       pageButtons(page, (index) => ({ do: "search", words, page: index })),

@@ -1,10 +1,10 @@
 import type { HomeView, KnownBlock, RichTextElement } from "@slack/types";
 import type { Problem } from "../../catalog/types.ts";
-import type { Spending } from "../../drafts/spending.ts";
-import { dollars } from "../../recipe/money.ts";
+import { dollars } from "../../dollars.ts";
 import { clip, counted } from "../../recipe/words.ts";
 import type { StoredRecipe } from "../../store/recipes.ts";
 import type { OpenDraft } from "../../store/threads.ts";
+import type { Spending } from "../../work/money.ts";
 import {
   actions,
   button,
@@ -19,6 +19,8 @@ import {
   rich,
   row,
 } from "../blocks/blocks.ts";
+import type { Status } from "../blocks/status.ts";
+import { shortStatus } from "../blocks/status.ts";
 import { link, literal, moment, named, readable, words } from "../blocks/text.ts";
 import { ALL_RECIPES, problemText } from "../catalog/views.ts";
 import { FROM_PATTERN } from "../drafts/views/help.ts";
@@ -30,7 +32,10 @@ export interface Home {
   /** How many drafts are left out, since Slack did not say whether the viewer may still see them. */
   unchecked?: number;
   saves: StoredRecipe[];
+  statuses: Map<string, Status>;
+  on: KnownBlock[];
   spending: Spending;
+  runSpending: Spending;
   problems: readonly Problem[];
 }
 
@@ -55,16 +60,35 @@ function draftLine({ head, url }: Home["drafts"][number]): RichTextElement[] {
   ];
 }
 
-export function homeView({ commands, drafts, unchecked, saves, spending, problems }: Home): HomeView {
-  const { person, workspace } = spending;
+const spent = (what: string, { person, workspace }: Spending): string =>
+  `${what} · You: ${dollars(person.usd)} of ${dollars(person.capUsd)} · Workspace: ${dollars(workspace.usd)} of ${dollars(workspace.capUsd)}`;
+
+function onOrOff(status?: Status): RichTextElement[] {
+  const text = status && shortStatus(status);
+  return literal(text ? ` · ${text}` : "");
+}
+
+export function homeView({
+  commands,
+  drafts,
+  unchecked,
+  on,
+  saves,
+  statuses,
+  spending,
+  runSpending,
+  problems,
+}: Home): HomeView {
   const blocks = present(
     header("Recipebot"),
     paragraph(
-      `Describe an automation, refine it with your team in a thread, and save it to the catalog that your AI agents follow. Start here, with \`${commands.draft}\` in any channel, or by sending me a message.`,
+      `Describe an automation, refine it with your team in a thread, save it, and turn it on. Start here, with \`${commands.draft}\` in any channel, or by sending me a message.`,
     ),
     actions(button("Draft a recipe", { do: "describe" }, { primary: true }), FROM_PATTERN, ALL_RECIPES),
     searchBox,
     DIVIDER,
+    on,
+    actions(button("Latest runs", { do: "runs" })),
     header("Your open drafts"),
     drafts.length === 0
       ? context(!unchecked && "None. Drafts that you write or refine stay here until they are saved or discarded.")
@@ -79,17 +103,12 @@ export function homeView({ commands, drafts, unchecked, saves, spending, problem
     saves.flatMap(({ recipe: { name }, version, by, at }) =>
       present(
         row(name, button("Open", { do: "show", name })),
-        rich(line(words(`Version ${version} · ${named(by)} · `), moment(at))),
+        rich(line(words(`Version ${version} · ${named(by)} · `), moment(at), onOrOff(statuses.get(name)))),
       ),
     ),
-    header("Drafting spend today"),
+    header("Spend today"),
     rich(
-      line(
-        literal(
-          `You: ${dollars(person.usd)} of ${dollars(person.capUsd)} · Workspace: ${dollars(workspace.usd)} of ${dollars(workspace.capUsd)} · Resets `,
-        ),
-        moment(spending.resets),
-      ),
+      line(literal(`${spent("Drafting", spending)}\n${spent("Runs", runSpending)}\nResets `), moment(spending.resets)),
     ),
     problems.length > 0 && DIVIDER,
     list(`⚠️ ${counted(problems.length, "folder")} with problems`, problems.map(problemText), 1500),

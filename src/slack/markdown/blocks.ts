@@ -100,7 +100,7 @@ function* walkList(list: Tokens.List, nesting: Nesting): Generator<Part | Tokens
 const isProse = (token: MarkedToken) => token.type === "paragraph" || token.type === "text";
 
 const proseOf = (text: string, lexer: PlaybookLexer): Span[] =>
-  spansOf(lexer.inlineOf(text.trim().replace(WRAPPED, " ")));
+  spansOf(lexer.inlineOf(lexer.keepsLines ? text.trim() : text.trim().replace(WRAPPED, " ")));
 
 /** A fence's language is not shown, but anything more on its line, such as a file's name, is. */
 const captioned = ({ lang = "", text }: Tokens.Code): string =>

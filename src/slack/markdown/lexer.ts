@@ -50,8 +50,12 @@ class PlaybookTokenizer extends Tokenizer {
 export class PlaybookLexer extends Lexer {
   #depth = 0;
 
-  constructor() {
+  /** In a file an editor may have wrapped long lines. In a message each line break is meant. */
+  readonly keepsLines: boolean;
+
+  constructor(keepsLines = false) {
     super({ gfm: true, tokenizer: new PlaybookTokenizer() });
+    this.keepsLines = keepsLines;
   }
 
   blocks(piece: string): MarkedToken[] {

@@ -17,8 +17,8 @@ const SHORT_PARAGRAPH = 300;
 const FRONTMATTER = /^---\r?\n[\w-]+:.{0,4000}?\n---\r?\n/s;
 
 /** The whole text as Block Kit, one message a page. Other work gets its turn while a long text is converted. */
-export async function toPages(markdown: string): Promise<KnownBlock[][]> {
-  const lexer = new PlaybookLexer();
+export async function toPages(markdown: string, { keepLines = false } = {}): Promise<KnownBlock[][]> {
+  const lexer = new PlaybookLexer(keepLines);
   const pause = pacer();
   const tokens: MarkedToken[] = [];
   for (const piece of piecesOf(markdown.toWellFormed().replace(FRONTMATTER, "~~~~\n$&~~~~\n"))) {
@@ -40,9 +40,13 @@ export async function toPages(markdown: string): Promise<KnownBlock[][]> {
 
 /** A file that is not Markdown, as code. */
 export function codePages(text: string): KnownBlock[][] {
-  const pager = new Pager();
   const code = text.toWellFormed().replace(/\r\n?/g, "\n").trimEnd();
-  for (const block of richBlocks([{ kind: "code", inQuote: false, text: code }])) pager.add(block, false);
+  return inPages(richBlocks([{ kind: "code", inQuote: false, text: code }]));
+}
+
+export function inPages(blocks: Iterable<KnownBlock>): KnownBlock[][] {
+  const pager = new Pager();
+  for (const block of blocks) pager.add(block, false);
   return pager.finish();
 }
 

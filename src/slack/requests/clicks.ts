@@ -39,13 +39,18 @@ const whereFrom = ({ view, channel, container, response_url }: BlockAction): Rep
         responseUrl: response_url,
       };
 
-export async function openModal(
+/** Takes the place of the modal that was clicked in, if there is one. Resolves to the view's id. */
+export async function openView(
   { quickClient: { views } }: Slack,
-  { view: open, trigger_id }: BlockAction,
+  { view: open, trigger_id }: Pick<BlockAction, "view" | "trigger_id">,
   view: ModalView,
-): Promise<undefined> {
-  await (open?.type === "modal" ? views.update({ view_id: open.id, view }) : views.open({ trigger_id, view }));
+): Promise<string | undefined> {
+  return (await (open?.type === "modal" ? views.update({ view_id: open.id, view }) : views.open({ trigger_id, view })))
+    .view?.id;
 }
+
+export const openModal = (...where: Parameters<typeof openView>): Promise<undefined> =>
+  openView(...where).then(() => undefined);
 
 export function listenForClicks(app: App, slack: Slack, handle: ClickHandler): void {
   app.action<BlockAction>({ type: "block_actions" }, async ({ body, ack: acknowledge }) => {
@@ -61,7 +66,10 @@ export function listenForClicks(app: App, slack: Slack, handle: ClickHandler): v
     await ack();
     if (!answer) return;
     await (body.view
-      ? openModal(slack, body, modal("Recipebot", answer.blocks))
+      ? openModal(slack, body, {
+          ...modal("Recipebot", await slack.people.withNames(answer.blocks)),
+          private_metadata: JSON.stringify({ from }),
+        })
       : tell(slack, body.user.id, from, answer));
   });
 }

@@ -9,8 +9,10 @@ import type { Slack } from "../slack.ts";
 import { fitsInAck } from "./acknowledge.ts";
 import { asMember } from "./members.ts";
 
+export type Commanded = Asking & { triggerId: string };
+
 /** Resolves to what to tell the person, if anything. */
-export type CommandHandler = (asking: Asking, text: string) => Promise<Message | undefined>;
+export type CommandHandler = (asking: Commanded, text: string) => Promise<Message | undefined>;
 
 export function listenForCommands(app: App, slack: Slack, commands: Map<string, CommandHandler>): void {
   // Not `app.command`: Bolt would try every other listener too, which costs more than answering does.
@@ -21,7 +23,12 @@ export function listenForCommands(app: App, slack: Slack, commands: Map<string, 
     const text = unescapeText(command.text).trim();
     const key = `command:${command.trigger_id}`;
     const from = { channel: command.channel_id, responseUrl: command.response_url };
-    const answer = await asMember(slack, command.user_id, (by) => work({ key, by, from }, text), text);
+    const answer = await asMember(
+      slack,
+      command.user_id,
+      (by) => work({ key, by, from, triggerId: command.trigger_id }, text),
+      text,
+    );
     if (!answer) return ack();
     const payload = { response_type: "ephemeral", ...payloadOf(answer) } as const;
     // Slack reports no failure of an acknowledgement, so a table is not risked in one.

@@ -1,5 +1,7 @@
 import { Unavailable } from "../../fault.ts";
 import type { Post } from "../../store/posts.ts";
+import { findPost } from "../../store/posts.ts";
+import type { Db } from "../../store/tables.ts";
 import { call, refusalOf } from "../../tools/slack/api.ts";
 import type { Claim } from "../../work/claim.ts";
 import type { OutsideAct } from "../../work/once.ts";
@@ -67,6 +69,29 @@ export function postOnce(
     find: (attempt) => findInHistory(slack, attempt, thread),
     wasRefused: (error) => refusalOf(error) !== undefined || (error instanceof Unavailable && error.retryAfterMs > 0),
   });
+}
+
+/** Posts a message, and under it the replies that hold the rest. Resolves to its `ts`. */
+export async function postAll(
+  slack: Slack,
+  claim: Claim,
+  key: string,
+  to: Destination,
+  [first, ...more]: [Message, ...Message[]],
+  signal?: AbortSignal,
+): Promise<string> {
+  const ts = await postOnce(slack, claim, key, to, first);
+  for (const [at, part] of more.entries()) {
+    signal?.throwIfAborted();
+    await postOnce(slack, claim, `${key}:${at}`, { channel: to.channel, thread: to.thread ?? ts }, part);
+  }
+  return ts;
+}
+
+/** The `ts` of a message that `postOnce` may have posted. It posts nothing. */
+export async function findPosted(slack: Slack, db: Db, name: string, channel: string): Promise<string | undefined> {
+  const attempt = await findPost(db, postKey(name, channel));
+  return attempt && (attempt.ts ?? (await findInHistory(slack, attempt)));
 }
 
 export const postKey = (name: string, channel: string): string => `${name}:${channel}`;

@@ -2,7 +2,7 @@
 
 import type { ConversationsListResponse, UsersInfoResponse, WebClient } from "@slack/web-api";
 import type { Identity } from "./api.ts";
-import { call } from "./api.ts";
+import { call, unlessRefused } from "./api.ts";
 
 export interface Channel {
   id: string;
@@ -39,7 +39,7 @@ export async function readChannel(client: WebClient, id: string): Promise<Channe
 }
 
 /** The ids of those among these lower-case `#names` that Recipebot can see. Slack has no look-up by name. */
-export async function channelIds(client: WebClient, names: string[]): Promise<Map<string, string>> {
+async function channelIds(client: WebClient, names: string[]): Promise<Map<string, string>> {
   const found = new Map<string, string>();
   const all = { types: "public_channel,private_channel", exclude_archived: true, limit: 1000 };
   for (let cursor: string | undefined = ""; cursor !== undefined && found.size < new Set(names).size; ) {
@@ -62,4 +62,34 @@ export async function isInChannel(client: WebClient, channel: string, person: st
     cursor = response_metadata?.next_cursor;
   } while (cursor);
   return false;
+}
+
+/** What a run asks of the workspace. */
+export interface Directory {
+  isMember(person: string): Promise<boolean>;
+  /** Nothing for one that Recipebot cannot see. */
+  channel(id: string): Promise<Channel | undefined>;
+  ids(names: string[]): Promise<Map<string, string>>;
+  isIn(channel: string, person: string): Promise<boolean>;
+  join(channel: string): Promise<unknown>;
+}
+
+export function createDirectory(client: WebClient, isMember: Directory["isMember"]): Directory {
+  // Runs that are due together ask about the same channels, and Slack answers 50 such calls a minute.
+  const asking = new Map<string, Promise<Channel | undefined>>();
+  return {
+    isMember,
+    channel(id) {
+      const answer =
+        asking.get(id) ??
+        readChannel(client, id)
+          .catch(unlessRefused)
+          .finally(() => asking.delete(id));
+      asking.set(id, answer);
+      return answer;
+    },
+    ids: (names) => channelIds(client, names),
+    isIn: async (channel, person) => (await isInChannel(client, channel, person).catch(unlessRefused)) ?? false,
+    join: (channel) => call(client.conversations.join({ channel })),
+  };
 }

@@ -1,12 +1,18 @@
 // What is said about a turn, beside the change to the card.
+
 import type { TeamCatalog } from "../../../catalog/check-context.ts";
 import type { ClaimedTurn } from "../../../drafts/claimed-turn.ts";
-import { actionsRefusals } from "../../../export/index.ts";
-import type { Outcome, Revision } from "../../../store/records.ts";
+import type { Activation } from "../../../store/activations.ts";
+import { listActivations } from "../../../store/activations.ts";
+import type { Outcome, Revision, Version } from "../../../store/records.ts";
+import type { Db } from "../../../store/tables.ts";
 import { findRevision } from "../../../store/threads.ts";
+import type { Toolbox } from "../../../tools/toolbox.ts";
 import type { Message } from "../../blocks/blocks.ts";
-import { button, notice } from "../../blocks/blocks.ts";
+import { actions, button, message, notice, paragraph } from "../../blocks/blocks.ts";
+import { statusButtons, statusLine } from "../../blocks/status.ts";
 import { named } from "../../blocks/text.ts";
+import { findStatus } from "../../find-status.ts";
 import type { Commands } from "../../intents.ts";
 import { postOnce } from "../../send/post.ts";
 import { tell } from "../../send/tell.ts";
@@ -17,6 +23,7 @@ import { saveButton } from "../views/card.ts";
 import { redoButton, resultText } from "../views/outcomes.ts";
 import { plainReply, revisedReply, savedReply } from "../views/replies.ts";
 import { askApprovers, findAsked } from "./approvals.ts";
+import { cannotRun } from "./cannot-run.ts";
 import { downloadNewest } from "./download.ts";
 import { placementOf } from "./placement.ts";
 import { threadOrDm } from "./root.ts";
@@ -24,6 +31,7 @@ import { threadOrDm } from "./root.ts";
 export interface Announcing extends TeamCatalog {
   slack: Slack;
   commands: Commands;
+  toolbox: Toolbox;
 }
 
 async function readRevision({ db, thread }: ClaimedTurn, number: number): Promise<Revision> {
@@ -32,12 +40,30 @@ async function readRevision({ db, thread }: ClaimedTurn, number: number): Promis
   return found;
 }
 
+const runningAnOlder = async (db: Db, { name, version }: Version): Promise<Activation[]> =>
+  (await listActivations(db)).filter((on) => (on.name === name ? on.version < version : on.calls.includes(name)));
+
+async function changedReply(
+  db: Db,
+  { name, action }: Extract<Outcome, { kind: "changed" }>,
+  result: string,
+): Promise<Message> {
+  const status = await findStatus(db, name);
+  const history = button("History", { do: "history", name });
+  if (!status) return notice(result, history);
+  const buttons =
+    action === "turn-on"
+      ? statusButtons(status)
+      : [history, button("Download", { do: "download-saved", name }), ...statusButtons(status)];
+  return message(result, paragraph(result), statusLine(status), actions(buttons));
+}
+
 /** `asked` is the request for approval that the turn decided, if it did. */
 async function replyTo(known: Announcing, claimed: ClaimedTurn, outcome: Outcome, asked?: Asked): Promise<Message> {
   const { db, thread, turn } = claimed;
   const { commands } = known;
   const result = resultText(outcome).replaceAll("`/recipe ", `\`${commands.recipe} `);
-  if (asked && outcome.kind !== "saved") return notice(result);
+  if (asked && outcome.kind !== "saved" && outcome.kind !== "changed") return notice(result);
   switch (outcome.kind) {
     case "revised": {
       const before = await findRevision(db, thread.id, outcome.revision - 1);
@@ -62,16 +88,18 @@ async function replyTo(known: Announcing, claimed: ClaimedTurn, outcome: Outcome
       const people = { by: (asked ?? turn).by.id, approver: asked && turn.by.id };
       return savedReply(
         thread,
-        { ...outcome, ...people, revision, refusals: actionsRefusals(revision.recipe, known) },
+        {
+          ...outcome,
+          ...people,
+          revision,
+          cannotRun: cannotRun(known, revision.recipe),
+          stillOn: await runningAnOlder(db, outcome),
+        },
         commands,
       );
     }
     case "changed":
-      return notice(
-        result,
-        button("History", { do: "history", name: outcome.name }),
-        outcome.action !== "archive" && button("Download", { do: "download-saved", name: outcome.name }),
-      );
+      return changedReply(db, outcome, result);
     default:
       return notice(`${named(turn.by.id)} ${outcome.kind} this draft.`);
   }

@@ -2,6 +2,7 @@
 
 import type { ClaimedTurn } from "../../../drafts/claimed-turn.ts";
 import type { Team } from "../../../recipe/team.ts";
+import { namesIn } from "../../../runs/pin.ts";
 import {
   type Approval,
   type Copy,
@@ -11,12 +12,14 @@ import {
   recordCopies,
 } from "../../../store/approvals.ts";
 import { findVersion } from "../../../store/recipes.ts";
+import { findSetup } from "../../../store/setups.ts";
 import type { Db } from "../../../store/tables.ts";
 import { findRevision } from "../../../store/threads.ts";
 import { findTurn } from "../../../store/turns.ts";
 import { refusalOf, threadUrl } from "../../../tools/slack/api.ts";
-import { line, type Message, message, rich } from "../../blocks/blocks.ts";
+import { line, list, type Message, message, present, rich } from "../../blocks/blocks.ts";
 import { ping } from "../../blocks/text.ts";
+import { reachBlocks } from "../../runs/views/start-summary.ts";
 import { type Destination, postOnce, update } from "../../send/post.ts";
 import { dmOf, tell } from "../../send/tell.ts";
 import type { Slack } from "../../slack.ts";
@@ -31,15 +34,26 @@ export async function findAsked(
   return asked?.outcome?.kind === "awaiting" ? { ...asked, outcome: asked.outcome } : undefined;
 }
 
-async function subjectOf({ bot }: Slack, team: Team, { db, thread }: ClaimedTurn, { request }: Asked) {
+async function subjectOf({ bot }: Slack, team: Team, { db, thread }: ClaimedTurn, { request, by }: Asked) {
+  const setup = request.kind === "change" ? await findSetup(db, request.setup) : undefined;
   const held =
     request.kind === "save"
       ? await findRevision(db, thread.id, request.revision)
       : request.kind === "change" &&
-        request.action === "unarchive" &&
+        ["unarchive", "turn-on"].includes(request.action) &&
         (await findVersion(db, request.name, request.version));
   return {
     team,
+    reach:
+      setup &&
+      present(
+        reachBlocks({ setup, named: namesIn(setup, team, setup.inputs, by.id) }, team),
+        list(
+          "Inputs",
+          Object.entries(setup.inputs).map(([name, text]) => `${name}: ${text}`),
+          1500,
+        ),
+      ),
     recipe: held ? held.recipe : undefined,
     threadUrl: thread.private ? undefined : threadUrl(bot, thread),
   };

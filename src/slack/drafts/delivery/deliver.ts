@@ -4,17 +4,18 @@ import type { ClaimedTurn } from "../../../drafts/claimed-turn.ts";
 import type { Delivery } from "../../../drafts/delivery.ts";
 import { refreshOthers } from "../../../drafts/refresh.ts";
 import type { Threads } from "../../../drafts/threads.ts";
-import { actionsRefusals } from "../../../export/index.ts";
 import { Unavailable } from "../../../fault.ts";
 import { openApprovals } from "../../../store/approvals.ts";
 import { findRecipe } from "../../../store/recipes.ts";
 import type { Outcome } from "../../../store/records.ts";
-import type { Store } from "../../../store/store.ts";
+import type { Db } from "../../../store/tables.ts";
 import { findRevision } from "../../../store/threads.ts";
 import { refusalOf, unlessRefused } from "../../../tools/slack/api.ts";
 import { button, type Message, notice } from "../../blocks/blocks.ts";
 import { named } from "../../blocks/text.ts";
+import { findStatus } from "../../find-status.ts";
 import { postOnce, update } from "../../send/post.ts";
+import type { ProgressUpdates } from "../../send/progress.ts";
 import { tell } from "../../send/tell.ts";
 import { beforeDraft, card } from "../views/card.ts";
 import { resultText } from "../views/outcomes.ts";
@@ -22,16 +23,14 @@ import { credentialNotice } from "../views/replies.ts";
 import type { Announcing } from "./announce.ts";
 import { announce } from "./announce.ts";
 import { showEndings } from "./approvals.ts";
+import { cannotRun } from "./cannot-run.ts";
 import { placementOf } from "./placement.ts";
-import { createProgressUpdates } from "./progress.ts";
 import { ensureRoot, leaveIfShared, moveToDm, recheckChannel, tellAside, whoseDm, whyLost } from "./root.ts";
 
 const CANNOT_EDIT = /^(cant_update_message|edit_window_closed|block_mismatch)$/;
 
-export function createDraftDelivery(known: Announcing, store: Store, threads: Threads): Delivery {
+export function createDraftDelivery(known: Announcing, db: Db, threads: Threads, updates: ProgressUpdates): Delivery {
   const { slack, team, catalog } = known;
-  const { db } = store;
-  const updates = createProgressUpdates(store);
 
   async function rootView({ thread, turn }: ClaimedTurn, state: Progress | Outcome): Promise<Message> {
     const head = await findRevision(db, thread.id, thread.head);
@@ -40,7 +39,8 @@ export function createDraftDelivery(known: Announcing, store: Store, threads: Th
     const facts = {
       team,
       now: new Date(),
-      refusals: actionsRefusals(head.recipe, known),
+      cannotRun: cannotRun(known, head.recipe),
+      status: thread.status === "saved" ? await findStatus(db, head.recipe.name) : undefined,
       similar,
       entry: thread.status === "saved" ? await findRecipe(db, head.recipe.name) : undefined,
       isAwaiting: (await openApprovals(db, { threadId: thread.id })).length > 0,

@@ -8,7 +8,7 @@ import type { Recipe, Step } from "../../../recipe/schema.ts";
 import { allSteps, mainText, onFailOf } from "../../../recipe/steps.ts";
 import type { Revision } from "../../../store/records.ts";
 import { fitting } from "../../blocks/blocks.ts";
-import { type Answers, type Field, faultsOf, type Reading, readForm, textOf, type Values } from "../../blocks/form.ts";
+import { type Answers, boxText, type Field, faultsOf, type Reading, readForm, type Values } from "../../blocks/form.ts";
 import { LIMITS } from "../../limits.ts";
 import { nameFields, runFields, settled } from "./recipe-fields.ts";
 
@@ -38,11 +38,11 @@ export function handFields(recipe: Recipe, timezone?: string): { fields: Field[]
   const all = [...nameFields(recipe), ...runFields(recipe, timezone), ...inputFields(recipe), ...steps];
   const usable = all.filter(
     (field, index) =>
-      textOf(field).length <= LIMITS.inputText &&
+      boxText(field).length <= LIMITS.inputText &&
       field.path.length < 200 &&
       all.findIndex(({ path }) => path === field.path) === index,
   );
-  const [fields] = fitting(usable.slice(0, LIMITS.viewBlocks - 2), LIMITS.viewText, (field) => textOf(field).length);
+  const [fields] = fitting(usable.slice(0, LIMITS.viewBlocks - 2), LIMITS.viewText, (field) => boxText(field).length);
   return { fields, leftOut: all.length - fields.length };
 }
 
@@ -108,7 +108,7 @@ export function readHandForm(
     const filled = (field: Field) =>
       [values, typed.values]
         .map((from) => ({ ...field, value: from.get(field.path) }))
-        .find((one) => textOf(one).length <= LIMITS.inputText) ?? field;
+        .find((one) => boxText(one).length <= LIMITS.inputText) ?? field;
     return { again: { fields: fields.map(filled), clashes, gone } };
   }
 

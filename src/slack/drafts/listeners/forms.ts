@@ -1,32 +1,24 @@
-import type { App, ViewResponseAction } from "@slack/bolt";
+import type { ViewResponseAction } from "@slack/bolt";
 import { checkContext } from "../../../catalog/check-context.ts";
 import { changedParts } from "../../../recipe/text-diff.ts";
 import { clip, listed } from "../../../recipe/words.ts";
 import type { Person, Revision } from "../../../store/records.ts";
 import { findRevision } from "../../../store/threads.ts";
-import { list, type Message, message, notice } from "../../blocks/blocks.ts";
-import {
-  type Again,
-  type Answers,
-  type FieldErrors,
-  FORM,
-  type Purpose,
-  type Reading,
-  readPurpose,
-  textOf,
-} from "../../blocks/form.ts";
-import { modal } from "../../blocks/modal.ts";
-import { fitsInAck } from "../../requests/acknowledge.ts";
-import { asMember, MEMBERS_ONLY } from "../../requests/members.ts";
+import { list, message, notice } from "../../blocks/blocks.ts";
+import { type Again, type Answers, boxText, type Purpose, type Reading } from "../../blocks/form.ts";
+import type { Submitted } from "../../requests/forms.ts";
+import { atBoxes, instead, over } from "../../requests/forms.ts";
 import { readAskForm } from "../forms/ask-form.ts";
 import { readHandForm } from "../forms/hand-form.ts";
 import { readPatternForm } from "../forms/pattern-form.ts";
 import { handForm, headOf, requestAt } from "./open-form.ts";
 import { cannotSee, type DraftListening, GONE, NOT_IN_IT } from "./start.ts";
 
+type DraftPurpose = Exclude<Purpose, { form: "start" }>;
+
 async function read(
   drafting: DraftListening,
-  purpose: Purpose,
+  purpose: DraftPurpose,
   answers: Answers,
   by: Person,
   head?: Revision,
@@ -45,24 +37,6 @@ async function read(
   return opened && head && readHandForm(opened.recipe, head, answers, checkContext(drafting), by.timezone);
 }
 
-/** Shows a message in the form's place. */
-const instead = ({ blocks }: Message): ViewResponseAction => ({
-  response_action: "update",
-  view: modal("Recipebot", blocks),
-});
-
-/** Shows a message over the form, which is still there, as it was typed, when the message is closed. */
-const over = ({ blocks }: Message): ViewResponseAction => ({
-  response_action: "push",
-  view: modal("Not done yet", blocks),
-});
-
-/** Shows as many errors as an acknowledgement can carry. */
-function atBoxes(errors: FieldErrors): ViewResponseAction {
-  const response = { response_action: "errors", errors } as const;
-  return fitsInAck(response) ? response : atBoxes(Object.fromEntries(Object.entries(errors).slice(0, -1)));
-}
-
 function clashAnswer({ clashes, fields }: Again): ViewResponseAction {
   if (clashes.length === 0) {
     return over(
@@ -72,20 +46,18 @@ function clashAnswer({ clashes, fields }: Again): ViewResponseAction {
     );
   }
   const errors = clashes.map((box) => {
-    const ours = textOf(fields.find(({ path }) => path === box.path) ?? box);
-    const parts = changedParts(textOf(box), ours, 100).map(([part]) => `“${part}”`);
-    const theirs = textOf(box) ? `changed this to ${clip(listed(parts), 200)}` : "emptied this";
+    const ours = boxText(fields.find(({ path }) => path === box.path) ?? box);
+    const parts = changedParts(boxText(box), ours, 100).map(([part]) => `“${part}”`);
+    const theirs = boxText(box) ? `changed this to ${clip(listed(parts), 200)}` : "emptied this";
     return [box.path, `While this form was open, someone ${theirs}. Press Apply again to replace that with yours.`];
   });
   return atBoxes(Object.fromEntries(errors));
 }
 
-async function submit(
+export async function submitDraftForm(
   drafting: DraftListening,
-  viewId: string,
-  purpose: Purpose,
-  answers: Answers,
-  by: Person,
+  { key, by, viewId, answers }: Submitted,
+  purpose: DraftPurpose,
 ): Promise<ViewResponseAction | undefined> {
   const { thread, from } = purpose;
   if (thread && (await cannotSee(drafting.slack, drafting.db, by.id, thread, "revision" in purpose ? purpose : {})))
@@ -104,23 +76,8 @@ async function submit(
       });
     return clashAnswer(reading.again);
   }
-  const submission = { key: `form:${viewId}`, by, from, ...reading };
+  const submission = { key, by, from, ...reading };
   if (thread) return (await drafting.threads.request(thread, submission)) === "no-thread" ? instead(GONE) : undefined;
   await drafting.threads.start(submission);
   return from.channel ? undefined : instead(notice("Your draft is on its way, in the Messages tab."));
-}
-
-export function listenForForms(app: App, drafting: DraftListening): void {
-  app.view(FORM, async ({ view, body, ack }) => {
-    let response: ViewResponseAction | undefined;
-    const refusal = await asMember(drafting.slack, body.user.id, async (by) => {
-      response = await submit(drafting, view.id, readPurpose(view.private_metadata), view.state.values, by);
-      return undefined;
-    });
-    // After a failure the form stays open, with all that was typed in it. No box of several is to blame for that.
-    const [box = "", another] = Object.keys(view.state.values);
-    if (refusal === MEMBERS_ONLY) response = instead(refusal);
-    else if (refusal) response = another ? over(refusal) : atBoxes({ [box]: refusal.text });
-    await (response ? ack(response) : ack());
-  });
 }

@@ -5,7 +5,7 @@ import type { Db } from "../../../store/tables.ts";
 import { findRevision, findThread } from "../../../store/threads.ts";
 import { turnsBefore } from "../../../store/turns.ts";
 import { context, line, present, quote, rich } from "../../blocks/blocks.ts";
-import { type Again, formView, textOf } from "../../blocks/form.ts";
+import { type Again, boxText, formView } from "../../blocks/form.ts";
 import { named, words } from "../../blocks/text.ts";
 import type { IntentOf } from "../../intents.ts";
 import { LIMITS } from "../../limits.ts";
@@ -54,7 +54,7 @@ export function handForm(
   again?: Again,
 ): ModalView {
   const { fields, leftOut } = handFields(recipe, by.timezone);
-  const gone = again?.gone.map((box) => `${box.label}\n${textOf(box)}`).join("\n\n");
+  const gone = again?.gone.map((box) => `${box.label}\n${boxText(box)}`).join("\n\n");
   const notes = present(
     gone &&
       rich(line(words("The draft no longer has a box for this, which you typed:")), quote(gone, LIMITS.viewText / 4)),

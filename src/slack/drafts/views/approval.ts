@@ -1,3 +1,4 @@
+import type { KnownBlock } from "@slack/types";
 import type { Recipe } from "../../../recipe/schema.ts";
 import type { Team } from "../../../recipe/team.ts";
 import { counted, listed } from "../../../recipe/words.ts";
@@ -26,6 +27,7 @@ export type Asked = Turn & { outcome: Extract<Outcome, { kind: "awaiting" }> };
 function requestText({ request, outcome: { name } }: Asked): string {
   if (request.kind === "save") return `save \`${name}\` (revision ${request.revision})`;
   if (request.kind !== "change") return `change \`${name}\``;
+  if (request.action === "turn-on") return `turn on version ${request.version} of \`${name}\`, and own it`;
   return request.action === "restore"
     ? `restore version ${request.version} of \`${name}\``
     : `${request.action} \`${name}\``;
@@ -36,6 +38,8 @@ interface Subject {
   /** A recipe that is not in the catalog now, and so has no diff. */
   recipe?: Recipe;
   threadUrl?: string;
+  /** What a recipe that is to be turned on would reach, and be given. */
+  reach?: KnownBlock[];
 }
 
 /** An approver's DM, then the replies under it that hold what does not fit. Once ended, it has no Accept or Decline. */
@@ -52,11 +56,18 @@ export function approvalRequest(asked: Asked, subject: Subject, ending?: Ending)
     recipe && header(recipe.title),
     recipe && paragraph(recipe.description),
     recipe && recipeSummary(recipe, subject.team, new Date()),
+    subject.reach,
     first,
     more.length > 0 &&
       paragraph(`⚠️ There is more to read: ${counted(more.length, "further part")} in this message's thread.`),
     subject.threadUrl && rich(line(link(subject.threadUrl, "Open the draft's thread"))),
-    verdict ? paragraph(verdict) : context("Agents follow what is in the catalog. Accepting does exactly this."),
+    verdict
+      ? paragraph(verdict)
+      : context(
+          subject.reach
+            ? "Accepting lets it start by itself."
+            : "Agents follow what is in the catalog. Accepting does exactly this.",
+        ),
     actions(
       !ending && button("Accept", { do: "accept", thread, turn }, { primary: true }),
       !ending && button("Decline", { do: "decline", thread, turn }),

@@ -2,10 +2,9 @@
 
 import type { Button } from "@slack/types";
 import type { Listing } from "../../../catalog/types.ts";
+import { dollars } from "../../../dollars.ts";
 import type { Progress } from "../../../drafter/contract.ts";
 import { progressText } from "../../../drafter/progress.ts";
-import type { Finding } from "../../../recipe/checks/context.ts";
-import { dollars } from "../../../recipe/money.ts";
 import type { Team } from "../../../recipe/team.ts";
 import { clip } from "../../../recipe/words.ts";
 import type { StoredRecipe } from "../../../store/recipes.ts";
@@ -26,6 +25,8 @@ import {
   rich,
 } from "../../blocks/blocks.ts";
 import { overwriteWarnings } from "../../blocks/changes.ts";
+import type { Status } from "../../blocks/status.ts";
+import { statusButtons, statusText } from "../../blocks/status.ts";
 import { findingLists, recipeSummary } from "../../blocks/summary.ts";
 import { named, ping, words } from "../../blocks/text.ts";
 import { resultText } from "./outcomes.ts";
@@ -34,8 +35,9 @@ import { resultText } from "./outcomes.ts";
 export interface CardFacts {
   team: Team;
   now: Date;
-  /** Why it cannot run on GitHub Actions, if it cannot. */
-  refusals: Finding[];
+  /** Why Recipebot cannot run it by itself, if it cannot. */
+  cannotRun?: string;
+  status?: Status;
   similar?: Listing;
   /** What the catalog now holds under the name that the thread saved. */
   entry?: Pick<StoredRecipe, "version" | "archived">;
@@ -54,6 +56,9 @@ export function saveButton(thread: Thread, revision: Revision): Button {
     { primary: revision.validationErrors.length === 0, confirm: thread.private ? confirm : undefined },
   );
 }
+
+export const testButton = (at: { thread: string; revision: number }): Button =>
+  button("Test run", { do: "test", ...at });
 
 export const takeTheirsButton = ({ id }: Thread, { clash, number }: Revision): Button | undefined =>
   clash && button(`Use ${clash.side} for these`, { do: "take-theirs", thread: id, revision: number });
@@ -92,12 +97,9 @@ export function beforeDraft(thread: Thread, turn: Turn, state: Progress | Outcom
   return message(text, opening, moved, paragraph(text), actions(nextStepButtons(thread, turn, state)));
 }
 
-function howItRuns({ recipe }: Revision, refusals: Finding[]): string {
-  const [refusal] = refusals;
-  if (refusal)
-    return `Once saved, an agent runs it when asked. It cannot run on GitHub Actions: ${clip(refusal.message, 250)}`;
-  const how = recipe.start.kind === "manual" ? "from" : "by itself on";
-  return `Once saved, an agent runs it when asked, or it runs ${how} GitHub Actions after you commit its workflow.`;
+function howItRuns({ recipe }: Revision, { cannotRun }: CardFacts): string {
+  if (cannotRun) return cannotRun;
+  return `Test run tries it, and sends nothing. Once it is saved, ${recipe.start.kind === "manual" ? "Run now runs it" : "Turn on lets it start by itself"}.`;
 }
 
 /** How the catalog stands to the version that the thread saved. */
@@ -107,7 +109,7 @@ function savedState({ status, saved }: Thread, { entry }: CardFacts): "current" 
   return entry?.archived ? "archived" : "current";
 }
 
-function statusText(thread: Thread, { base }: Revision, facts: CardFacts): string {
+function savedText(thread: Thread, { base }: Revision, facts: CardFacts): string {
   const { saved } = thread;
   switch (savedState(thread, facts)) {
     case "current":
@@ -132,13 +134,15 @@ export function card(thread: Thread, revision: Revision, facts: CardFacts, busy?
   }
   const saved = savedState(thread, facts);
   const { similar } = facts;
+  const status = saved === "current" ? facts.status : undefined;
   return message(
     `${saved ? { current: "Saved", replaced: "Replaced", archived: "Archived" }[saved] : "Draft"}: ${title}`,
     header(title),
-    context(clip(recipe.name, 70), statusText(thread, revision, facts), `Revision ${number}`),
+    status && paragraph(facts.cannotRun && !status.on ? facts.cannotRun : statusText(status)),
+    context(clip(recipe.name, 70), savedText(thread, revision, facts), `Revision ${number}`),
     context(thread.moved),
     paragraph(recipe.description, 400),
-    recipeSummary(recipe, facts.team, facts.now),
+    recipeSummary(recipe, facts.team, facts.now, status !== undefined && status.on?.version === status.version),
     rich(
       quote(
         [clip(revision.reasoning, 400), revision.change && `Latest change: ${revision.change}`]
@@ -152,13 +156,15 @@ export function card(thread: Thread, revision: Revision, facts: CardFacts, busy?
     !saved && overwriteWarnings(revision),
     findingLists(revision),
     context(similar && `💡 ${similar.name} in the catalog may already do this: ${clip(similar.description, 150)}`),
-    context(!saved && howItRuns(revision, facts.refusals)),
+    context(!saved && howItRuns(revision, facts)),
     context(`Started by ${named(thread.author)}`, thread.costUsd && `Drafting cost ${dollars(thread.costUsd)}`),
     context(busy),
     actions(
       button("Refine", { do: "refine", ...at }),
       !saved && saveButton(thread, revision),
       !saved && takeTheirsButton(thread, revision),
+      (!saved || status) && testButton(at),
+      status && statusButtons(status),
       saved === "current" && button("Download", { do: "download", ...at }),
       saved === "replaced" && button("Open the newest", { do: "show", name: recipe.name }),
       saved === "archived" && button("History", { do: "history", name: recipe.name }),

@@ -52,7 +52,8 @@ export function resultText(outcome: Outcome): string {
       return `\`${outcome.name}\` is saved as version ${outcome.version}.`;
     case "changed":
       return {
-        archive: `\`${outcome.name}\` is archived: agents no longer see it. Its history is kept. ${exportedCopyNote("delete it from its repository")}`,
+        archive: `\`${outcome.name}\` is archived: it does not run, and agents no longer see it. Its history is kept. ${exportedCopyNote("delete it from its repository")}`,
+        "turn-on": `\`${outcome.name}\` is turned on, at version ${outcome.version}.`,
         unarchive: `\`${outcome.name}\` is back in the catalog.`,
         restore: `\`${outcome.name}\` is restored, as version ${outcome.version}. ${exportedCopyNote("download this one and commit it")}`,
       }[outcome.action];

@@ -1,10 +1,9 @@
 // The answers that go into a thread, under the card.
 
 import type { KnownBlock } from "@slack/types";
-import type { Finding } from "../../../recipe/checks/context.ts";
-import { findingText } from "../../../recipe/checks/findings.ts";
 import { linesOf } from "../../../recipe/diff.ts";
 import { clip, listed } from "../../../recipe/words.ts";
+import type { Activation } from "../../../store/activations.ts";
 import { askerOf, type Outcome, type Revision, type Thread, type Turn, type Version } from "../../../store/records.ts";
 import {
   actions,
@@ -20,10 +19,11 @@ import {
   rich,
 } from "../../blocks/blocks.ts";
 import { briefLists, isCut, overwriteWarnings } from "../../blocks/changes.ts";
+import { turnOffButton, turnOnButton } from "../../blocks/status.ts";
 import { findingLists } from "../../blocks/summary.ts";
 import { bold, named, words } from "../../blocks/text.ts";
 import type { Commands } from "../../intents.ts";
-import { nextStepButtons, saveButton, takeTheirsButton } from "./card.ts";
+import { nextStepButtons, saveButton, takeTheirsButton, testButton } from "./card.ts";
 import { exportedCopyNote } from "./outcomes.ts";
 
 /** A request that came through a form is nowhere in the thread yet, so its answer repeats it. */
@@ -59,6 +59,7 @@ export function revisedReply(
       button("Refine", { do: "refine", ...at }),
       saveButton(thread, revision),
       takeTheirsButton(thread, revision),
+      testButton(at),
       revision.parent !== undefined && button("Undo", { do: "undo", ...at }),
       hasMore && button("All changes", { do: "revision-changes", ...at }),
     ),
@@ -82,13 +83,16 @@ export function plainReply(thread: Thread, turn: Turn, outcome: Outcome & { text
   );
 }
 
+const MOST_CALLERS = 10;
+
 interface Saving extends Version {
   revision: Revision;
   by: string;
   approver?: string;
   formerName?: string;
-  /** Why it cannot run on GitHub Actions, if it cannot. */
-  refusals: Finding[];
+  cannotRun?: string;
+  /** The recipes that are on with an earlier version of this one: itself, and those that call it. */
+  stillOn: Activation[];
 }
 
 export function savedReply(
@@ -97,29 +101,37 @@ export function savedReply(
   commands: Commands,
 ): Message {
   const text = `Saved \`${name}\` as version ${version}.`;
-  const [refusal] = saving.refusals;
-  const renamed = saving.formerName;
-  const unattended = revision.recipe.start.kind !== "manual";
+  const { formerName: renamed, cannotRun, stillOn } = saving;
+  const { kind } = revision.recipe.start;
+  const itself = stillOn.find((on) => on.name === name);
+  const callers = stillOn.filter((on) => on !== itself);
+  const next = itself
+    ? `Version ${itself.version} is still what runs. ${kind === "manual" ? "This one does not start by itself, so turn that off if you no longer want it." : "Turn on shows what differs, and switches to this one."}`
+    : `Saving does not start it: press ${kind === "manual" ? "Run now" : "Turn on"}.`;
   return message(
     text,
-    rich(line(bold("✅ "), words(`${text} Saving does not start it. To run it:`)), {
-      type: "rich_text_list",
-      style: "bullet",
-      elements: [
-        `Tell an agent that is connected to Recipebot: “Load the ${name} recipe with get_recipe and follow it.”`,
-        refusal
-          ? `Download gives it as an Agent Skill, to commit to a repository as \`.claude/skills/${name}/\`. It cannot run on GitHub Actions: ${clip(findingText(refusal), 500)}`
-          : `To have GitHub Actions run it${unattended ? " by itself" : ""}: Download, unzip at the root of a repository, and commit \`.github/\` to its default branch.`,
-      ].map((step) => ({ type: "rich_text_section", elements: words(step) })),
-    }),
-    version > 1 && paragraph(exportedCopyNote("download this version and commit it")),
+    rich(line(bold("✅ "), words(`${text} ${cannotRun && !itself ? cannotRun : next}`))),
+    callers.length > 0 &&
+      paragraph(
+        `${listed(callers.map((on) => `\`${on.name}\``))} still ${callers.length > 1 ? "run" : "runs"} the old version, until turned on again.`,
+      ),
+    context(
+      `An agent that is connected to Recipebot can follow it too: “Load the ${name} recipe with get_recipe and follow it.”`,
+    ),
+    version > 1 && context(exportedCopyNote("download this version and commit it")),
     context(
       `Saved by ${named(saving.by)}`,
       saving.approver && `Approved by ${named(saving.approver)}`,
       `${commands.recipe} show ${name}`,
       renamed && `${renamed} is still in the catalog; archive it from ${commands.recipe} history ${renamed}`,
     ),
-    actions(button("Download", { do: "download", thread: thread.id, revision: revision.number })),
+    actions(
+      !cannotRun && kind !== "manual" && turnOnButton(name),
+      itself && kind === "manual" && turnOffButton(name),
+      !cannotRun && kind !== "event" && button("Run now", { do: "run-now", name }),
+      callers.slice(0, MOST_CALLERS).map((on) => turnOnButton(on.name, `Turn on ${on.name}`)),
+      button("Download", { do: "download", thread: thread.id, revision: revision.number }),
+    ),
   );
 }
 

@@ -1,0 +1,87 @@
+// What follows from a pass over a run: its new state, who hears of it, and whether the recipe stays on.
+
+import type { Activation } from "../store/activations.ts";
+import { lockActivation, turnOff } from "../store/activations.ts";
+import { findReport, writeMemory, writeReport } from "../store/journal.ts";
+import { takenUsd } from "../store/ledger.ts";
+import { insertNotice } from "../store/notices.ts";
+import type { Run } from "../store/run-records.ts";
+import { endRetries, listRuns, resetAttempts, startsByItself, updateRun } from "../store/runs.ts";
+import type { Db } from "../store/tables.ts";
+import { timestamp } from "../store/tables.ts";
+import { wakeAt } from "../store/wakes.ts";
+import type { PassResult } from "./execute.ts";
+import { isPassing, stateAfter } from "./halts.ts";
+import { runScope } from "./paid-call.ts";
+
+const MOST_FAILURES = 3;
+/** Trying again could only end in the same way. */
+const NO_RETRY = ["RUN_CAP", "TIME_LIMIT", "TOO_MANY_STEPS", "OWNER_LEFT"];
+
+/** The run is locked. One that was cancelled meanwhile stays so. */
+export async function storePass(
+  tx: Db,
+  before: Run,
+  { ending, pausedUntil, report, memory }: Partial<PassResult>,
+  workedMs = 0,
+): Promise<Run> {
+  const { id, name, owner, kind } = before;
+  await resetAttempts(tx, id);
+  if (report) await writeReport(tx, id, report);
+  const run = { ...before, costUsd: await takenUsd(tx, runScope(id)), activeMs: before.activeMs + workedMs };
+  if (run.endedAt) return updateRun(tx, run);
+  if (pausedUntil !== undefined) {
+    await wakeAt(tx, "runs", id, pausedUntil);
+    return updateRun(tx, { ...run, state: "waiting" });
+  }
+  if (!ending && memory?.results.length && kind !== "test") await writeMemory(tx, name, owner, memory);
+  const retryable = ending?.why === "fault" && kind !== "test" && !NO_RETRY.includes(ending.code);
+  return updateRun(tx, { ...run, state: stateAfter(ending), ending, endedAt: timestamp(), retryable });
+}
+
+async function hasFailedTooOften(tx: Db, { name, at }: Activation): Promise<boolean> {
+  const runs = await listRuns(tx, 50, { name });
+  const counted = runs.filter(
+    (run) =>
+      run.at >= at &&
+      startsByItself(run) &&
+      ["done", "stopped", "failed"].includes(run.state) &&
+      !isPassing(run.ending),
+  );
+  return counted.length >= MOST_FAILURES && counted.slice(0, MOST_FAILURES).every(({ state }) => state === "failed");
+}
+
+async function tellOwner(tx: Db, run: Run): Promise<void> {
+  const { id, name, owner: to, ending, retries, at } = run;
+  const today = timestamp().slice(0, 10);
+  if (ending?.why === "late" || ending?.why === "too-many") {
+    await insertNotice(
+      tx,
+      { kind: "missed", why: ending.why, to, name, count: 1, first: at, last: at },
+      `${ending.why}:${name}:${to}:${today}`,
+    );
+    return;
+  }
+  const isSilentStop = ending && "hasOnFail" in ending && !ending.hasOnFail;
+  const hadNothingToSend = !ending && (await findReport(tx, id))?.happenings.some(({ kind }) => kind === "empty");
+  if (ending?.why !== "fault" && !isSilentStop && !hadNothingToSend) return;
+  const isDaily = ending?.why === "fault" && isPassing(ending) && retries === 0;
+  await insertNotice(
+    tx,
+    { kind: "ended", to, name, run: id },
+    isDaily ? `${ending.code}:${name}:${to}:${today}` : `ended:${id}:${retries}`,
+  );
+}
+
+/** Safe to repeat. It is a transaction of its own, since a recipe is locked before its runs. */
+export async function afterEnd(tx: Db, run: Run): Promise<void> {
+  const { name, state, ending } = run;
+  const on = state === "failed" && startsByItself(run) ? await lockActivation(tx, name) : undefined;
+  if (state === "done" && run.kind !== "test") await endRetries(tx, name, run.at);
+  if (!startsByItself(run)) return;
+  const hasLeft = ending?.why === "fault" && ending.code === "OWNER_LEFT";
+  if (!hasLeft) await tellOwner(tx, run);
+  if (on?.owner !== run.owner) return;
+  if (hasLeft) await turnOff(tx, name, { why: "owner-left" });
+  else if (await hasFailedTooOften(tx, on)) await turnOff(tx, name, { why: "failures" });
+}

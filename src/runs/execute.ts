@@ -1,0 +1,152 @@
+// One pass over a run: joins the interpreter to the model, the tools, the guard and, unless it is a test, to people.
+
+import { Fault } from "../fault.ts";
+import type { Scope } from "../recipe/expand.ts";
+import { runFacts } from "../recipe/expand.ts";
+import { textsIn } from "../recipe/paths.ts";
+import { referencesIn } from "../recipe/references.ts";
+import { readMemory } from "../store/journal.ts";
+import type { Memory, Run, RunEnding, RunReport, Setup } from "../store/run-records.ts";
+import { lastDoneRun } from "../store/runs.ts";
+import type { Store } from "../store/store.ts";
+import type { Db } from "../store/tables.ts";
+import { timestamp } from "../store/tables.ts";
+import { createAgent } from "./agent.ts";
+import { awaitApproval } from "./approvals.ts";
+import { createGuard } from "./guard.ts";
+import { Ended, Paused } from "./halts.ts";
+import type { Effects } from "./interpreter.ts";
+import { createInterpreter } from "./interpreter.ts";
+import type { Journal } from "./journal.ts";
+import { RESULT } from "./journal.ts";
+import type { ClaimedRun, Messenger } from "./messenger.ts";
+import { postName } from "./messenger.ts";
+import { retryForAWhile } from "./outages.ts";
+import type { Models } from "./paid-call.ts";
+import { recipesOf } from "./pin.ts";
+import type { RunEnvironment } from "./prepare.ts";
+import { timeLimit } from "./time-limit.ts";
+
+export interface RunDependencies extends Omit<RunEnvironment, "catalog"> {
+  store: Store;
+  models: Models;
+}
+
+interface Pass {
+  run: Run;
+  setup: Setup;
+  journal: Journal;
+  signal: AbortSignal;
+  /** A test run has none, so it cannot send anything. */
+  people?: { claimed: ClaimedRun; messenger: Messenger };
+  onStep?(title: string): void;
+}
+
+export interface PassResult {
+  /** With neither, the run is done. */
+  ending?: RunEnding;
+  pausedUntil?: number;
+  report: RunReport;
+  memory: Memory;
+}
+
+/** What `{{run.previous}}` and `{{previous.ID}}` stand for. It is journalled, so that it stays the same all through a run. */
+async function lookBack(db: Db, { name, owner }: Run, setup: Setup): Promise<{ previous?: string; memory: Memory }> {
+  const paths = textsIn(recipesOf(setup)).flatMap(({ text }) => referencesIn(text).map(({ path }) => path));
+  const memory = paths.some((path) => path.startsWith("previous."))
+    ? await readMemory(db, name, owner)
+    : { results: [], sources: [] };
+  return { previous: (await lastDoneRun(db, name))?.startedAt, memory };
+}
+
+function factsOf(
+  { event, owner, startedAt = timestamp() }: Run,
+  { timezone }: Setup,
+  previous?: string,
+): Scope["facts"] {
+  const facts = runFacts({
+    startedAt: new Date(startedAt),
+    timezone,
+    user: owner,
+    previous: previous ? new Date(previous) : undefined,
+  });
+  return {
+    ...facts,
+    "event.text": event?.text,
+    "event.user": event?.user,
+    "event.url": event?.url,
+    "event.thread": event?.url,
+  };
+}
+
+export async function execute(
+  dependencies: RunDependencies,
+  { run, setup, journal, people, onStep, ...pass }: Pass,
+): Promise<PassResult> {
+  const { store, team, toolbox } = dependencies;
+  const { recipe } = setup;
+  const { signal, clear } = timeLimit(pass.signal, recipe.name, recipe.budget?.minutes, run.activeMs);
+  const guard = createGuard(dependencies, run, setup, journal);
+  const agent = createAgent({ ...dependencies, run, setup, journal, guard, onStep });
+  const before = await journal.once("", "start", () =>
+    retryForAWhile(pass.signal)(() => lookBack(store.db, run, setup)),
+  );
+
+  const effects: Effects = {
+    ...agent,
+    expect: guard.expect,
+    async send(visit, to, message) {
+      const retry = retryForAWhile(visit.signal);
+      guard.expect(to);
+      await journal.once(visit.path, RESULT, async () => {
+        for (const address of await retry(() => guard.addressesOf(to))) {
+          if (people)
+            await retry(() =>
+              people.messenger.send(people.claimed, postName(run, visit.path, address), address, message, visit.signal),
+            );
+        }
+        return true;
+      });
+    },
+    async approve(visit, approvers, question, hours) {
+      const retry = retryForAWhile(visit.signal);
+      const findApprovers = () => guard.approversOf(approvers);
+      if (people) return awaitApproval({ ...people, journal, retry }, visit, { question, hours }, findApprovers);
+      await retry(findApprovers);
+      return { why: "approved" };
+    },
+    listFiles: (visit, glob) =>
+      journal.once(visit.path, RESULT, () =>
+        retryForAWhile(visit.signal)(async () => {
+          const lists = visit.repos.map(async (name) => {
+            await guard.allow({ kind: "repository", name }, "read", false);
+            return (await toolbox.listFiles(name, glob)).map((path) =>
+              visit.repos.length > 1 ? `${name}: ${path}` : path,
+            );
+          });
+          return (await Promise.all(lists)).flat();
+        }),
+      ),
+  };
+
+  const facts = factsOf(run, setup, before.previous);
+  const interpreter = createInterpreter({ setup, team, facts, memory: before.memory.results, signal }, effects);
+  const result = (more: Partial<PassResult> = {}): PassResult => ({
+    report: { happenings: interpreter.happenings(), sources: guard.sources() },
+    memory: { results: interpreter.memory(), sources: guard.sources() },
+    ...more,
+  });
+  try {
+    await retryForAWhile(signal)(guard.checkAccess);
+    for (const source of before.memory.sources) await guard.noteSource(source);
+    await interpreter.walk();
+    return result();
+  } catch (error) {
+    if (error instanceof Paused) return result({ pausedUntil: error.until });
+    if (error instanceof Ended) return result({ ending: error.ending });
+    if (!(error instanceof Fault) || error.code === "CLAIM_LOST") throw error;
+    return result({ ending: { why: "fault", code: error.code, text: error.message } });
+  } finally {
+    clear();
+  }
+}

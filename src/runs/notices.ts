@@ -1,0 +1,46 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Logger } from "pino";
+import { codeOf, Unavailable } from "../fault.ts";
+import { markTold, readNotice } from "../store/notices.ts";
+import { isOutage } from "../store/outage.ts";
+import { hasWorkLeft } from "../store/runs.ts";
+import { hashOf } from "../store/setups.ts";
+import type { Store } from "../store/store.ts";
+import { pendingOf } from "../store/wakes.ts";
+import { takeClaim } from "../work/claim.ts";
+import type { StopSignals, Worker } from "../work/queue.ts";
+import type { Retry } from "../work/retry.ts";
+import { retryThroughOutage } from "../work/retry.ts";
+import type { Messenger } from "./messenger.ts";
+
+const POLL_MS = 100;
+/** Slack reports some lasting faults as passing ones, and those must end too. */
+const GIVE_UP_MS = 12 * 3_600_000;
+
+/** Tells a person what has been stored for them. */
+export const createNoticeWorker =
+  (store: Store, messenger: Messenger, log: Logger, { stopping, stopped }: StopSignals): Worker =>
+  async (id) => {
+    const retry: Retry = (work) =>
+      retryThroughOutage(work, stopped, (err) => log.warn({ notice: id, err }, "waiting out an outage"));
+    const mustStop = (error: unknown) => stopping.aborted || codeOf(error) === "CLAIM_LOST";
+    try {
+      if ((await retry(() => pendingOf(store.db, "notices", id))) === 0) return true;
+      const claim = await takeClaim(store, { table: "notices", id }, retry);
+      const { notice, at } = await retry(() => readNotice(store.db, id));
+      while (notice.kind === "confirmed" && (await retry(() => hasWorkLeft(store.db, notice.runs))))
+        await sleep(POLL_MS, undefined, { signal: stopping });
+      await retry(() =>
+        messenger.tell(claim, `notice:${hashOf(id)}`, notice).catch((err: unknown) => {
+          const mayPass = (err instanceof Unavailable || isOutage(err)) && Date.now() - Date.parse(at) < GIVE_UP_MS;
+          if (mayPass || mustStop(err)) throw err;
+          log.error({ notice: id, err }, "notice not sent");
+        }),
+      );
+      await claim.write((tx) => markTold(tx, id));
+      return true;
+    } catch (error) {
+      if (mustStop(error)) return false;
+      throw error;
+    }
+  };

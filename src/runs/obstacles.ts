@@ -1,0 +1,44 @@
+/** Something that keeps a recipe from running. `name` is an id, a `#name` or what was written. */
+export type Obstacle =
+  | { why: "error" | "tool"; text: string }
+  | { why: "no-key" | "no-events" }
+  | { why: "input"; name: string }
+  | { why: "not-a-member" | "not-a-recipient" | "not-a-person" | "no-repository"; name: string }
+  | { why: "no-channel" | "archived" | "is-dm" | "not-in-it" | "now-shared"; name: string };
+
+const shown = (name: string): string =>
+  /^[UW][A-Z0-9]+$/.test(name) ? `<@${name}>` : /^[CG][A-Z0-9]+$/.test(name) ? `<#${name}>` : name;
+
+/** The cause and the way out, for Slack and the command line. */
+export function obstacleText(obstacle: Obstacle): string {
+  const name = "name" in obstacle ? shown(obstacle.name) : "";
+  switch (obstacle.why) {
+    case "error":
+    case "tool":
+      return obstacle.text;
+    case "no-key":
+      return "It needs Claude, and Recipebot has no key for that. Ask whoever runs Recipebot to set ANTHROPIC_API_KEY.";
+    case "no-events":
+      return "It starts on an event, which Recipebot cannot listen for. Give it a schedule with Refine, or use Test run.";
+    case "input":
+      return `The input \`${name}\` has no default. Give it a value.`;
+    case "not-a-member":
+      return `${name} is not a full member of this workspace. Name someone else.`;
+    case "not-a-recipient":
+      return `“${name}” is neither a person nor a channel. Write a channel as #name, and a person as their member id (profile, ⋮, Copy member ID).`;
+    case "not-a-person":
+      return `${name} cannot approve anything. Name a person.`;
+    case "no-repository":
+      return `The repository ${name} does not exist, or the GitHub connection cannot see it. Correct the name, or have the token given access.`;
+    case "no-channel":
+      return `Recipebot cannot find the channel ${name}. Check its name, and if it is private, invite Recipebot there.`;
+    case "archived":
+      return `${name} is archived. Unarchive it, or name another channel.`;
+    case "is-dm":
+      return `${name} is a direct message. Name the person instead.`;
+    case "not-in-it":
+      return `${name} is private, and a run can use it only while its owner is a member. Join it, or let a member start the recipe.`;
+    case "now-shared":
+      return `${name} has become shared with another organisation. If that is fine, turn the recipe on, or start it, again.`;
+  }
+}

@@ -1,0 +1,96 @@
+import { dollars } from "../dollars.ts";
+import { Fault, Unavailable } from "../fault.ts";
+import type { Budget } from "../model/budget.ts";
+import type { Call, CallResult, Effort } from "../model/call.ts";
+import type { Failure } from "../model/faults.ts";
+import type { ModelSettings } from "../model/metered-call.ts";
+import { meteredCall } from "../model/metered-call.ts";
+import type { Recipe } from "../recipe/schema.ts";
+import type { Team } from "../recipe/team.ts";
+import type { Run, Setup } from "../store/run-records.ts";
+import type { Store } from "../store/store.ts";
+import type { Db } from "../store/tables.ts";
+import type { WordedCap } from "../work/money.ts";
+import { createHolds, dailyCaps } from "../work/money.ts";
+import { retryThroughOutage } from "../work/retry.ts";
+import type { Visit } from "./interpreter.ts";
+import { retryForAWhile } from "./outages.ts";
+export interface Models extends ModelSettings {
+  model: string;
+  effort: Effort;
+}
+
+export interface Paying {
+  store: Store;
+  models: Models;
+  team: Team;
+  run: Run;
+  setup: Setup;
+}
+
+/** A run's own lanes may hold its money, one after another. */
+const LONGEST_WAIT_MS = 3_600_000;
+
+export const runScope = (id: string): string => `run:${id}`;
+
+export const budgetOf = ({ budget }: Recipe, { runs }: Team): number =>
+  Math.min(budget?.costUsd ?? runs.defaultUsd, runs.maxUsd);
+
+function runCaps({ run, setup, team }: Paying, { budgets }: Visit): WordedCap[] {
+  const own = { path: "", name: run.name, usd: budgetOf(setup.recipe, team) };
+  return [own, ...budgets].map(({ path, name, usd }) => ({
+    scope: runScope(run.id) + (path && `:${path}`),
+    usd,
+    refused: `\`${name}\` may cost ${dollars(usd)} a run, which leaves no room for another call. Raise its limit, or give it less to do.`,
+  }));
+}
+
+/**
+ * Calls the model under the run's, the owner's and the workspace's caps, and waits out an outage. `record` commits a
+ * finished call together with its cost, so that none is ever bought twice.
+ */
+export function paidCall(
+  paying: Paying,
+  visit: Visit,
+  call: Call,
+  record: (result: CallResult, settleIn: (tx: Db) => Promise<void>) => Promise<void>,
+  onBegin: () => void,
+): Promise<CallResult> {
+  const { store, team, run, models } = paying;
+  const { signal } = visit;
+  const holds = createHolds({
+    // Not the claim's, and not ended by Cancel: money is settled whatever becomes of the run.
+    write: (work) =>
+      retryThroughOutage(
+        () => store.write(work),
+        AbortSignal.timeout(600_000),
+        () => {},
+      ),
+    caps: () => [...runCaps(paying, visit), ...dailyCaps("runs", team.runs, run.owner)],
+    waitMs: LONGEST_WAIT_MS,
+    busy: new Fault("DAILY_CAP", "What is left of today's budget for runs was set aside for other runs for an hour."),
+  });
+  const budget: Budget = {
+    reserve: holds.reserve,
+    settle({ id }, usd, result) {
+      const isFinished = result.ok || result.kind === "refused" || result.kind === "unusable" || result.kind === "cap";
+      return holds.release(id, usd, isFinished ? (settleIn) => record(result, settleIn) : undefined);
+    },
+  };
+  return retryForAWhile(signal)(async () => {
+    const result = await meteredCall(models, call, { budget, signal, onBegin });
+    if (result.ok) return result;
+    signal.throwIfAborted();
+    if (result.kind === "outage") throw new Unavailable(result.message, result.retryAfterMs);
+    return result;
+  });
+}
+
+export function faultOf(paying: Paying, visit: Visit, { kind, code, message }: Failure): Fault {
+  if (kind === "setup") return new Fault("MODEL_ACCOUNT", message);
+  if (kind !== "cap") return new Fault(code, message);
+  return new Fault(
+    runCaps(paying, visit).some(({ refused }) => message.endsWith(refused)) ? "RUN_CAP" : "DAILY_CAP",
+    message,
+  );
+}

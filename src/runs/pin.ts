@@ -1,0 +1,78 @@
+// What a run is made of: a recipe, and the catalog entries that it calls, as they are now.
+
+import type { Catalog } from "../catalog/catalog.ts";
+import { Fault } from "../fault.ts";
+import type { Named } from "../recipe/reach.ts";
+import { reachOf } from "../recipe/reach.ts";
+import type { Recipe, Step } from "../recipe/schema.ts";
+import { allSteps, calledBy, toolsOf } from "../recipe/steps.ts";
+import type { Team } from "../recipe/team.ts";
+import type { Called, Setup } from "../store/run-records.ts";
+
+export type Program = Pick<Setup, "recipe" | "version" | "called">;
+
+/** Reference files are pinned with their playbook, in order, for as long as they fit in this. */
+const MOST_FILE_CHARACTERS = 2_000_000;
+
+function pinPlaybook(catalog: Catalog, name: string): Called {
+  const files: [string, string][] = [];
+  let room = MOST_FILE_CHARACTERS;
+  for (const path of catalog.files(name)) {
+    try {
+      const text = catalog.read(name, path);
+      room -= text.length;
+      if (room < 0) break;
+      files.push([path, text]);
+    } catch (error) {
+      // An image, say.
+      if (!(error instanceof Fault)) throw error;
+    }
+  }
+  return { name, playbook: catalog.read(name), files };
+}
+
+export function pin(catalog: Catalog, recipe: Recipe, version?: number): Program {
+  const called: Called[] = [];
+  const names = new Set(calledBy(recipe));
+  for (const name of names) {
+    const entry = catalog.find(name);
+    if (entry?.recipe) called.push({ name, recipe: entry.recipe, version: Number(catalog.listing(name)?.version) });
+    else if (entry) called.push(pinPlaybook(catalog, name));
+    for (const inner of calledBy(entry?.recipe)) names.add(inner);
+  }
+  return { recipe, version, called };
+}
+
+export const recipesOf = ({ recipe, called }: Program): Recipe[] => [
+  recipe,
+  ...called.flatMap((entry) => ("recipe" in entry ? entry.recipe : [])),
+];
+
+const stepsOf = (program: Program): Step[] =>
+  recipesOf(program)
+    .flatMap(allSteps)
+    .map(({ step }) => step);
+
+export const toolNamesOf = (program: Program): string[] => [
+  ...new Set(
+    stepsOf(program).flatMap((step) => (step.kind === "each" && "glob" in step.over ? "files.read" : toolsOf(step))),
+  ),
+];
+
+export const needsModel = (program: Program): boolean =>
+  (program.recipe.start.kind === "event" && Boolean(program.recipe.start.where)) ||
+  program.called.some((entry) => "playbook" in entry) ||
+  stepsOf(program).some(({ kind, when }) => when || kind === "agent" || kind === "gate");
+
+export function namesIn(
+  { recipe, called }: Program,
+  team: Team,
+  typed: Record<string, string>,
+  owner?: string,
+): Named[] {
+  const find = (name: string) => {
+    const entry = called.find((one) => one.name === name);
+    return entry && ("recipe" in entry ? entry.recipe : entry.playbook);
+  };
+  return reachOf(recipe, { team, called: find, typed, owner });
+}

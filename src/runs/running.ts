@@ -1,0 +1,33 @@
+// The server's runs: their queues, workers and clock.
+
+import type { Logger } from "pino";
+import type { Store } from "../store/store.ts";
+import type { WakeTable } from "../store/wakes.ts";
+import { pendingIds } from "../store/wakes.ts";
+import type { Queues, StopSignals } from "../work/queue.ts";
+import { createControls } from "./controls.ts";
+import type { RunDependencies } from "./execute.ts";
+import type { Messenger } from "./messenger.ts";
+import { createNoticeWorker } from "./notices.ts";
+import { createScheduler } from "./scheduler.ts";
+import { createRunWorker } from "./worker.ts";
+
+/** Runs have a limit of their own, so that drafts never queue behind them. */
+const RUNS_AT_ONCE = 100;
+const NOTICES_AT_ONCE = 50;
+
+export async function openRunning(store: Store, queues: Queues, log: Logger) {
+  const open = (name: WakeTable, mostAtOnce: number) =>
+    queues.open({ name, mostAtOnce, findUnfinished: () => pendingIds(store.db, name) });
+  const [runs, notices] = [await open("runs", RUNS_AT_ONCE), await open("notices", NOTICES_AT_ONCE)];
+  const scheduler = createScheduler(store, { runs, notices }, log);
+  return {
+    controls: createControls(store, scheduler),
+    start(dependencies: RunDependencies, messenger: Messenger, signals: StopSignals) {
+      runs.start(createRunWorker(dependencies, messenger, log, signals, scheduler.poke));
+      notices.start(createNoticeWorker(store, messenger, log, signals));
+      scheduler.start();
+    },
+    stop: () => Promise.all([scheduler.stop(), runs.stop(), notices.stop()]),
+  };
+}

@@ -1,0 +1,163 @@
+import { setMaxListeners } from "node:events";
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Logger } from "pino";
+import { codeOf } from "../fault.ts";
+import { endDecisions } from "../store/decisions.ts";
+import { readJournal, writeJournal } from "../store/journal.ts";
+import { hasPostInDoubt } from "../store/posts.ts";
+import type { RunEnding } from "../store/run-records.ts";
+import { countAttempt, findRun, readRun, resetAttempts, startsByItself, updateRun } from "../store/runs.ts";
+import { findSetup } from "../store/setups.ts";
+import { timestamp } from "../store/tables.ts";
+import { answerCalls, closeCalls, pendingOf } from "../store/wakes.ts";
+import type { Claim } from "../work/claim.ts";
+import { takeClaim } from "../work/claim.ts";
+import type { StopSignals, Worker } from "../work/queue.ts";
+import type { Retry } from "../work/retry.ts";
+import { retryThroughOutage } from "../work/retry.ts";
+import { showDecisions } from "./approvals.ts";
+import { isTooLate } from "./due-times.ts";
+import { afterEnd, storePass } from "./endings.ts";
+import type { PassResult, RunDependencies } from "./execute.ts";
+import { execute } from "./execute.ts";
+import { createJournal } from "./journal.ts";
+import type { ClaimedRun, Messenger } from "./messenger.ts";
+import { postPrefix } from "./messenger.ts";
+import { retryForAWhile } from "./outages.ts";
+
+/** A run that has been started this often, and never got anywhere, is taken to be what kills the process. */
+const MOST_ATTEMPTS = 8;
+const WATCH_MS = 1000;
+/** A post that got no answer has landed, or never will, within this. */
+const POST_SETTLES_MS = 10_000;
+
+const BROKE_DOWN: RunEnding = {
+  why: "fault",
+  code: "BROKE_DOWN",
+  text: "Recipebot broke down on this run. If it happens again, ask whoever runs Recipebot to look at its log.",
+};
+
+/** Takes a run as far as it can go now: to its end, or to where it waits. */
+export function createRunWorker(
+  dependencies: RunDependencies,
+  messenger: Messenger,
+  log: Logger,
+  { stopping, stopped }: StopSignals,
+  onEnd: () => void,
+): Worker {
+  const { store } = dependencies;
+  const mustStop = (error: unknown) => stopped.aborted || codeOf(error) === "CLAIM_LOST";
+
+  /** What people are shown must not keep a run from ending, so it is tried for a while, and then only logged. */
+  const show = ({ run }: ClaimedRun, work: () => Promise<void>) =>
+    retryForAWhile(stopped)(work).catch((err: unknown) => {
+      if (mustStop(err)) throw err;
+      log.warn({ run: run.id, err }, "a run's state could not be shown");
+    });
+
+  /** Cancel and Approve may be pressed on another replica, so the store is asked. */
+  async function watch(claimed: ClaimedRun, cancel: AbortController, until: AbortSignal): Promise<void> {
+    while (await sleep(WATCH_MS, true, { signal: until }).catch(() => false)) {
+      try {
+        if ((await findRun(store.db, claimed.run.id))?.endedAt) return cancel.abort();
+        await showDecisions(claimed, messenger);
+      } catch {
+        // The next look, or the end of the pass, catches up.
+      }
+    }
+  }
+
+  async function pass(claimed: ClaimedRun): Promise<Partial<PassResult>> {
+    const { claim, run, setup } = claimed;
+    const [cancel, over] = [new AbortController(), new AbortController()];
+    const signal = AbortSignal.any([cancel.signal, stopped]);
+    setMaxListeners(0, signal);
+    const journal = createJournal(await claim.retry(() => readJournal(store.db, run.id)), (key, json, also) =>
+      claim.write(async (tx) => {
+        await writeJournal(tx, run.id, key, json);
+        await also?.(tx);
+        if ((await resetAttempts(tx, run.id)).endedAt) cancel.abort();
+      }),
+    );
+    const watching = watch(claimed, cancel, over.signal);
+    const people = run.kind === "test" ? undefined : { claimed, messenger };
+    const onStep = (title: string) => startsByItself(run) || messenger.showProgress(claimed, title);
+    try {
+      return await execute(dependencies, { run, setup, journal, signal, people, onStep });
+    } catch (err) {
+      if (mustStop(err)) throw err;
+      if (!cancel.signal.aborted) log.error({ run: run.id, err }, "run broke down");
+      return { ending: BROKE_DOWN };
+    } finally {
+      over.abort();
+      await watching;
+    }
+  }
+
+  /** Marks the run as running, unless it has ended or should not start. */
+  const begin = (claim: Claim, id: string) =>
+    claim.write(async (tx) => {
+      const run = await readRun(tx, id);
+      if (run.endedAt) return run;
+      if ((await countAttempt(tx, id)) > MOST_ATTEMPTS) return storePass(tx, run, { ending: BROKE_DOWN });
+      if (!run.startedAt && run.dueAt && isTooLate(Date.parse(run.dueAt)))
+        return storePass(tx, run, { ending: { why: "late" } });
+      return updateRun(tx, { ...run, state: "running", startedAt: run.startedAt ?? timestamp() });
+    });
+
+  async function advance(id: string, retry: Retry, seen: number): Promise<void> {
+    const claim = await takeClaim(store, { table: "runs", id }, retry);
+    let run = await begin(claim, id);
+    const setup = await retry(() => findSetup(store.db, run.setup));
+    const showState = (claimed: ClaimedRun) => startsByItself(run) || show(claimed, () => messenger.showState(claimed));
+    if (setup && !run.endedAt) {
+      const began = Date.now();
+      await showState({ claim, run, setup });
+      const result = await pass({ claim, run, setup });
+      const workedMs = Math.max(Date.now() - began, 0);
+      run = await claim.write(async (tx) => storePass(tx, await readRun(tx, id), result, workedMs));
+    }
+    if (run.endedAt) {
+      await claim.write((tx) => endDecisions(tx, { runId: id }, { why: "closed" }));
+      await retry(() => store.write((tx) => afterEnd(tx, run)));
+      if (run.state === "cancelled" && (await retry(() => hasPostInDoubt(store.db, postPrefix(run)))))
+        await sleep(POST_SETTLES_MS, undefined, { signal: stopped });
+      const { name, version, kind, state, costUsd, activeMs, ending } = run;
+      log.info(
+        {
+          run: id,
+          recipe: name,
+          version,
+          kind,
+          state,
+          code: ending?.why === "fault" ? ending.code : undefined,
+          costUsd,
+          activeMs,
+        },
+        "run ended",
+      );
+    }
+    if (setup) {
+      const claimed = { claim, run, setup };
+      await show(claimed, () => showDecisions(claimed, messenger));
+      await showState(claimed);
+    }
+    await claim.write((tx) => (run.endedAt ? closeCalls(tx, "runs", id) : answerCalls(tx, "runs", id, seen)));
+    if (run.endedAt) onEnd();
+  }
+
+  return async (id) => {
+    const retry: Retry = (work) =>
+      retryThroughOutage(work, stopped, (err) => log.warn({ run: id, err }, "waiting out an outage"));
+    try {
+      while (!stopping.aborted) {
+        const seen = await retry(() => pendingOf(store.db, "runs", id));
+        if (seen === 0) return true;
+        await advance(id, retry, seen);
+      }
+    } catch (error) {
+      if (!mustStop(error)) throw error;
+    }
+    return false;
+  };
+}

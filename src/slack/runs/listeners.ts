@@ -1,0 +1,121 @@
+import type { Asking } from "../../drafts/threads.ts";
+import { toName } from "../../recipe/name.ts";
+import { findRecipe } from "../../store/recipes.ts";
+import { findRun } from "../../store/runs.ts";
+import type { Message } from "../blocks/blocks.ts";
+import { button, message, notice } from "../blocks/blocks.ts";
+import type { Screens } from "../catalog/screens.ts";
+import type { RunIntent } from "../intents.ts";
+import type { Click } from "../requests/clicks.ts";
+import { openView, showScreen } from "../requests/clicks.ts";
+import type { Commanded, CommandHandler } from "../requests/commands.ts";
+import { onNow, showResults, showRuns } from "./screens.ts";
+import { threadToShareIn } from "./sharing.ts";
+import type { RunListening } from "./start.ts";
+import { openFromClick, openStartForm, testDraft } from "./start.ts";
+
+const NOT_YOURS = notice("Only the run's owner can do that.");
+
+async function turnRecipeOff(
+  { controls }: RunListening,
+  name: string,
+  { by, from }: Asking,
+): Promise<Message | undefined> {
+  return (await controls.turnOff(name, by.id, from))
+    ? undefined
+    : notice(`\`${name}\` is not on.`, button("Runs", { do: "runs", name }));
+}
+
+async function share({ db, slack, controls }: RunListening, id: string, by: string): Promise<Message> {
+  const run = await findRun(db, id);
+  if (run?.owner !== by) return NOT_YOURS;
+  if (!(await threadToShareIn(slack, db, run)))
+    return notice(
+      "That cannot be shared in the draft's thread: not everyone there may see what the run read, or you are no longer in it.",
+    );
+  return notice(
+    (await controls.share(run)) ? "It is on its way to the draft's thread." : "That is already in the draft's thread.",
+  );
+}
+
+export async function onRunClick(
+  listening: RunListening,
+  click: Click,
+  intent: RunIntent,
+): Promise<Message | undefined> {
+  const { slack, db, controls } = listening;
+  const { by, from, body } = click;
+  const screen = (title: string, draw: () => Promise<Message>) =>
+    showScreen(slack, click, title, async () => slack.people.withNames(await draw()));
+  switch (intent.do) {
+    case "test":
+      return testDraft(listening, { how: "test", thread: intent.thread, revision: intent.revision }, click);
+    case "turn-on":
+    case "run-now":
+      return openFromClick(listening, { how: intent.do === "turn-on" ? "on" : "run", name: intent.name }, click);
+    case "turn-off":
+      return (
+        (await turnRecipeOff(listening, intent.name, click)) ??
+        (body.view && notice("Recipebot will tell you as soon as it is off."))
+      );
+    case "cancel": {
+      // The run's own message is the only one with this button that everyone in its conversation sees.
+      const isOnItsMessage = !body.view && !body.container.is_ephemeral;
+      const result = await controls.cancel(intent.run, by.id, isOnItsMessage ? undefined : from);
+      if (result === "done") return body.view && notice("Recipebot will tell you as soon as it is cancelled.");
+      return result === "ended" ? notice("That run has already ended.") : NOT_YOURS;
+    }
+    case "retry-run":
+      return {
+        done: notice("It is going on from the step that failed.", button("Runs", { do: "runs" })),
+        "not-yours": NOT_YOURS,
+        retried: notice("That has already been retried."),
+        busy: notice("The run is still being closed. Try again in a moment."),
+        ended: notice(
+          "That can no longer be retried: since then the recipe has run well, was turned off, or has a new owner.",
+        ),
+      }[await controls.retry(intent.run, intent.retries, by.id)];
+    case "approve":
+    case "reject":
+      return {
+        done: undefined,
+        "not-yours": notice("You were not asked to approve this."),
+        decided: notice("You have already answered this, and the first answer counts."),
+        ended: notice("This is no longer open, so your answer changed nothing."),
+      }[await controls.decide(intent.run, intent.step, by.id, intent.do)];
+    case "share":
+      return share(listening, intent.run, by.id);
+    case "results":
+      return screen("Results", () => showResults(db, intent, by.id));
+    case "runs":
+      return screen("Runs", () => showRuns(db, intent, by.id));
+    case "on-now":
+      return screen("On now", async () => message("On now", await onNow(db, intent.page)));
+  }
+}
+
+/** `/recipe on`, `off`, `run` and `runs`. Words that name no entry are a search. */
+export function runVerbs(listening: RunListening, screens: Screens): [string, CommandHandler][] {
+  const { slack, db, catalog } = listening;
+  const onEntry =
+    (verb: string, work: (name: string, asking: Commanded) => Promise<Message | undefined>): CommandHandler =>
+    async (asking, typed) => {
+      await catalog.sync();
+      const name = catalog.resolve(typed) ?? (await findRecipe(db, toName(typed)))?.recipe.name;
+      return name ? work(name, asking) : screens({ do: "search", words: `${verb} ${typed}` }, asking.by.id);
+    };
+  const form = (how: "on" | "run") =>
+    onEntry(how, (name, asking) =>
+      openStartForm(listening, { how, name }, asking, (view) =>
+        openView(slack, { trigger_id: asking.triggerId }, view),
+      ),
+    );
+  const runs = async (name: string | undefined, { by }: Asking) =>
+    slack.people.withNames(await showRuns(db, { do: "runs", name }, by.id));
+  return [
+    ["on", form("on")],
+    ["run", form("run")],
+    ["off", onEntry("off", (name, asking) => turnRecipeOff(listening, name, asking))],
+    ["runs", (asking, typed) => (typed ? onEntry("runs", runs)(asking, typed) : runs(undefined, asking))],
+  ];
+}

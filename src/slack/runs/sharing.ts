@@ -1,0 +1,19 @@
+import { findReport } from "../../store/journal.ts";
+import type { Run } from "../../store/run-records.ts";
+import type { Db } from "../../store/tables.ts";
+import { findThread } from "../../store/threads.ts";
+import { unlessRefused } from "../../tools/slack/api.ts";
+import { readChannel } from "../../tools/slack/directory.ts";
+import { readableBy } from "../audience.ts";
+import type { Destination } from "../send/post.ts";
+import type { Slack } from "../slack.ts";
+/** The draft's thread, if everyone there may see what this test run read, and its owner is still among them. */
+export async function threadToShareIn({ client }: Slack, db: Db, run: Run): Promise<Destination | undefined> {
+  const thread = run.draft && (await findThread(db, run.draft.threadId));
+  const report = await findReport(db, run.id);
+  if (!thread?.channel || !report || thread.channel.startsWith("D")) return undefined;
+  const { channel, root } = thread;
+  if (report.sources.some((source) => source.kind !== "internal" && source.name !== channel)) return undefined;
+  const now = await readChannel(client, channel).catch(unlessRefused);
+  return now && !now.isShared && (await readableBy(client, run.owner)(thread)) ? { channel, thread: root } : undefined;
+}

@@ -1,0 +1,129 @@
+// What a person is shown before they turn a recipe on or run it.
+import type { KnownBlock, RichTextElement } from "@slack/types";
+import { dollars } from "../../../dollars.ts";
+import { linesOf, wholeDiff } from "../../../recipe/diff.ts";
+import { same } from "../../../recipe/json.ts";
+import type { Named } from "../../../recipe/reach.ts";
+import type { Reference } from "../../../recipe/references.ts";
+import { referencesIn } from "../../../recipe/references.ts";
+import { allSteps, onFailOf } from "../../../recipe/steps.ts";
+import type { Team } from "../../../recipe/team.ts";
+import { accessOf, toolOf } from "../../../recipe/team.ts";
+import { clip, listed } from "../../../recipe/words.ts";
+import type { Obstacle } from "../../../runs/obstacles.ts";
+import { obstacleText } from "../../../runs/obstacles.ts";
+import { budgetOf } from "../../../runs/paid-call.ts";
+import { needsModel, recipesOf, toolNamesOf } from "../../../runs/pin.ts";
+import type { Prepared } from "../../../runs/prepare.ts";
+import type { NamedChannel, Setup } from "../../../store/run-records.ts";
+import { context, line, list, paragraph, present, rich } from "../../blocks/blocks.ts";
+import { pagesOf, sectionsOf } from "../../blocks/changes.ts";
+import { bold, named, words } from "../../blocks/text.ts";
+
+const MOST_DIFF_PAGES = 10;
+
+const labelled = (label: string, items: string[], none?: string): RichTextElement[] =>
+  items.length > 0 || none
+    ? [...bold(`\n${label}  `), ...words(clip(listed([...new Set(items)]) || (none ?? ""), 1500))]
+    : [];
+
+const CHOSEN = new Map([
+  ["event.user", "the person behind the event"],
+  ["event.thread", "the event's thread"],
+]);
+
+/** The recipients that are known only once it runs. */
+function chosenRecipients(setup: Setup): string[] {
+  return recipesOf(setup)
+    .flatMap(allSteps)
+    .flatMap(({ step, lane }) => {
+      const paths = referencesIn((step.kind === "notify" ? step.to : onFailOf(step)?.to) ?? "");
+      const isPicked = ({ root }: Reference) =>
+        root === "steps" || root === "previous" || (root === "item" && lane && "step" in lane.over);
+      return paths.flatMap(
+        (one) => CHOSEN.get(one.path) ?? (isPicked(one) ? "up to 50 members or threads that Claude picks" : []),
+      );
+    });
+}
+
+function postsTo({ setup, named: names }: Omit<Prepared, "obstacles">): string[] {
+  const people = names
+    .filter(({ kind, role }) => kind === "person" && role === "recipient")
+    .map(({ name }) => named(name));
+  const channels = setup.channels.filter(({ roles }) => roles.includes("recipient"));
+  const note = ({ isShared, isPrivate }: NamedChannel) =>
+    isShared ? " (shared with another organisation)" : isPrivate ? " (private)" : "";
+  const open = chosenRecipients(setup);
+  return [...channels.map((channel) => named(channel.id) + note(channel)), ...people, ...open];
+}
+
+/** What it reads, where it posts, what it changes and what it may cost. */
+export function reachBlocks(prepared: Omit<Prepared, "obstacles">, team: Team): KnownBlock[] {
+  const { setup, named: names } = prepared;
+  const tools = toolNamesOf(setup);
+  const using = (access: "read" | "write") =>
+    tools
+      .filter((name) => name !== "slack.read" && accessOf(team, name) === access)
+      .map((name) => toolText(team, name, setup.repos));
+  const readable = tools.includes("slack.read")
+    ? setup.channels.filter(({ roles }) => roles.some((role) => role !== "recipient"))
+    : [];
+  const isUnresolved = ({ kind, name }: Named) =>
+    kind === "channel" && !/^#\d+$/.test(name) && !setup.channels.some(({ written }) => written.includes(name));
+  const unresolved = tools.includes("slack.read") ? names.filter((one) => !one.blocks && isUnresolved(one)) : [];
+  const approvers = names.filter(({ role }) => role === "approver");
+  const cost = needsModel(setup)
+    ? `At most ${dollars(budgetOf(setup.recipe, team))} a run, out of its owner's ${dollars(team.runs.perPersonDayUsd)} a day`
+    : "Nothing: it needs no model";
+  return present(
+    rich(
+      line(
+        [
+          ...labelled("Reads", [...readable.map(({ id }) => named(id)), ...using("read")], "Nothing"),
+          ...labelled(
+            "Cannot read",
+            unresolved.map(({ name }) => `${named(name)} (not found, or private)`),
+          ),
+          ...labelled("Posts to", postsTo(prepared), "Nowhere"),
+          ...labelled(
+            "Asks",
+            approvers.map(({ name }) => named(name)),
+          ),
+          ...labelled("Changes", using("write"), "Nothing outside Slack"),
+          ...labelled("Costs", [cost]),
+        ].map((element, at) =>
+          at === 0 && element.type === "text" ? { ...element, text: element.text.trimStart() } : element,
+        ),
+      ),
+    ),
+  );
+}
+
+function toolText(team: Team, name: string, repos: string[]): string {
+  const where = /^(github|files)\./.test(name) && repos.length > 0 ? ` in ${listed(repos)}` : "";
+  return `${toolOf(team, name)?.description.replace(/\.$/, "") || name}${where}`;
+}
+
+/** All that differs from what runs now, in the recipe and in those that it calls. */
+export function differences(running: Setup, next: Setup): KnownBlock[] {
+  const sections = sectionsOf(wholeDiff(running.recipe, next.recipe));
+  for (const entry of next.called) {
+    const before = running.called.find(({ name }) => name === entry.name);
+    if (!before || same(before, entry)) continue;
+    const lines =
+      "recipe" in before && "recipe" in entry
+        ? linesOf(wholeDiff(before.recipe, entry.recipe))
+        : ["Its text or files have changed."];
+    sections.push([`Changed in ${entry.name}`, lines]);
+  }
+  const pages = pagesOf(sections);
+  return present(
+    pages.length === 0 && context("Nothing in it differs from what runs now."),
+    pages.slice(0, MOST_DIFF_PAGES).flat(),
+    pages.length > MOST_DIFF_PAGES &&
+      paragraph("⚠️ More has changed than fits here. The recipe's history has all of it."),
+  );
+}
+
+export const obstacleBlocks = (title: string, obstacles: Obstacle[]): KnownBlock | undefined =>
+  list(`⛔ ${title}`, obstacles.map(obstacleText), 6000);
