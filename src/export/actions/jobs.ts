@@ -22,7 +22,9 @@ const HOME = `${expression("runner.temp")}/recipebot`;
 const HEADERS = expression(`secrets.${WORKSPACE} && format('anthropic-workspace-id: {0}', secrets.${WORKSPACE}) || ''`);
 
 export const folderOf = (name: string): string => `.github/recipebot/${name}`;
-export const script = (...words: string[]): string => `node "$RUNNER_TEMP/recipebot/main.mjs" ${words.join(" ")}`;
+// A job may be called `done` or `fi`, which linters take for the shell's word unless it is quoted.
+export const script = (command: string, job?: string): string =>
+  `node "$RUNNER_TEMP/recipebot/main.mjs" ${command}${job ? ` "${job}"` : ""}`;
 export const slackToken = () => ({ SLACK_BOT_TOKEN: secret("SLACK_BOT_TOKEN") });
 
 export function permissionsOf(tasks: Task[]): Permissions {
