@@ -1,5 +1,4 @@
 import { posix, resolve } from "node:path";
-import { LRUCache } from "lru-cache";
 import { Fault } from "../fault.ts";
 import type { CatalogView } from "../recipe/checks/context.ts";
 import { toName } from "../recipe/name.ts";
@@ -9,7 +8,6 @@ import { DEFAULT_TEAM, type Team } from "../recipe/team.ts";
 import { FolderScanner } from "./folder-scanner.ts";
 import { frontmatterOf } from "./frontmatter.ts";
 import { Listings } from "./listings.ts";
-import { mentioned } from "./mentioned.ts";
 import { type Folder, filesOf, readFile } from "./playbook-folder.ts";
 import { createSearch } from "./search.ts";
 import { SearchIndex } from "./search-index.ts";
@@ -53,7 +51,6 @@ interface CatalogOptions {
 }
 
 const RECIPE_FILE = "recipe.json";
-const CACHED_CHARACTERS = 4_000_000;
 const MAX_CHOICES = 60;
 
 export function openCatalog({ dir, saved: source, watch = false, team = DEFAULT_TEAM }: CatalogOptions): Catalog {
@@ -62,10 +59,6 @@ export function openCatalog({ dir, saved: source, watch = false, team = DEFAULT_
   const search = createSearch(listings, index);
   const saved = new Map<string, SavedRecipe & { render(): string }>();
   const folders = new FolderScanner(resolve(dir), changed);
-  const texts = new LRUCache<string, { from: object; text: string }>({
-    maxSize: CACHED_CHARACTERS,
-    sizeCalculation: ({ text }) => text.length + 100,
-  });
   let revision = 0;
   let cursor = 0;
   let problems: Problem[] | undefined;
@@ -121,21 +114,13 @@ export function openCatalog({ dir, saved: source, watch = false, team = DEFAULT_
     throw new Fault("RECIPE_NOT_FOUND", `The recipe ${clippedJson(name)} ${why}${guess} ${choices("recipes", names)}`);
   }
 
-  function cached(key: string, from: object, read: () => string): string {
-    const hit = texts.get(key);
-    if (hit?.from === from) return hit.text;
-    const text = read();
-    texts.set(key, { from, text });
-    return text;
-  }
-
   const files = (name: string): string[] => (saved.has(name) ? [RECIPE_FILE] : [...filesOf(folderOf(name))]);
 
   function readBody(name: string): string {
     const own = saved.get(name);
-    if (own) return cached(name, own, own.render);
+    if (own) return own.render();
     const folder = folderOf(name);
-    return cached(name, folder, () => bodyOf(folder));
+    return frontmatterOf(readFile(folder, folder.file)).body;
   }
 
   /** Of a saved recipe, only what its author wrote: its playbook has standard wording that would match for all. */
@@ -143,7 +128,7 @@ export function openCatalog({ dir, saved: source, watch = false, team = DEFAULT_
     const recipe = saved.get(name)?.recipe;
     if (recipe) return [recipe.title, ...textsIn(recipe.steps).map(({ text }) => text)].join("\n");
     try {
-      return bodyOf(folderOf(name));
+      return readBody(name);
     } catch {
       // The file changed after it was listed. The next look at the folders reports that.
       return "";
@@ -156,9 +141,7 @@ export function openCatalog({ dir, saved: source, watch = false, team = DEFAULT_
     if (own && file === RECIPE_FILE) return `${JSON.stringify(own.recipe, null, 2)}\n`;
     const folder = own ? undefined : folderOf(name);
     // Only what the folder lists is ever opened, so no path can lead out of it.
-    if (folder && (file === folder.file || filesOf(folder).includes(file))) {
-      return cached(`${name}/${file}`, folder, () => readFile(folder, file));
-    }
+    if (folder && (file === folder.file || filesOf(folder).includes(file))) return readFile(folder, file);
     throw new Fault("FILE_NOT_FOUND", `${name} has no file ${clippedJson(typed)}. ${choices("files", files(name))}`);
   }
 
@@ -182,7 +165,7 @@ export function openCatalog({ dir, saved: source, watch = false, team = DEFAULT_
     closest: search.closest,
     search: search.everywhere,
     related: search.related,
-    mentioned: (text) => mentioned(listings, text),
+    mentioned: (text) => listings.mentionedIn(text),
     similar: (recipe) => similar(recipe, search.related),
     isSaved: (name) => saved.has(name),
     files,
@@ -195,8 +178,6 @@ export function openCatalog({ dir, saved: source, watch = false, team = DEFAULT_
 }
 
 const isLoaded = (folder?: Folder): folder is Folder & { file: string } => folder?.listing !== undefined;
-
-const bodyOf = (folder: Folder & { file: string }): string => frontmatterOf(readFile(folder, folder.file)).body;
 
 const listingOf = ({ recipe: { name, description, triggers }, version }: SavedRecipe): Listing => ({
   name,

@@ -5,12 +5,12 @@ import { withValuesQuoted } from "./quoting.ts";
 
 /** The fields of the frontmatter that the catalog reads. */
 export interface Fields {
-  name?: Field<string>;
-  description?: Field<string>;
-  triggers?: Field<string[]>;
-  version?: Field<string>;
+  name?: ValueOnLine<string>;
+  description?: ValueOnLine<string>;
+  triggers?: ValueOnLine<string[]>;
+  version?: ValueOnLine<string>;
 }
-type Field<Value = unknown> = { line: number; value: Value };
+type ValueOnLine<Value = unknown> = { line: number; value: Value };
 
 const PHRASE_KEY = /^(?:keyword|phrase|pattern|command|example|trigger|value|primary|secondary)s?$/;
 const PHRASE = /(?:"([^"]*)"|'([^']*)'|“([^“”]*)”)(?=[ \t]*(?:[,，、\n]|$))|[^\s,，、][^,，、\n]*/g;
@@ -18,7 +18,7 @@ const PHRASE = /(?:"([^"]*)"|'([^']*)'|“([^“”]*)”)(?=[ \t]*(?:[,，、\n
 const MAX_TRIGGER_DEPTH = 8;
 
 /** Reads the lines of the frontmatter whose opening `---` is the first of them, on `firstLine`. */
-export function fieldsOf(lines: string[], firstLine: number): Fields {
+export function readFields(lines: string[], firstLine: number): Fields {
   const source = withValuesQuoted(lines, firstLine);
   const lineCounter = new LineCounter();
   // The failsafe schema keeps `1.10` and `9:30` as they were typed.
@@ -40,7 +40,7 @@ export function fieldsOf(lines: string[], firstLine: number): Fields {
   }
 
   /** A field of a map, whatever the case of its key. One that `<<` merged in has no line of its own. */
-  function field(map: unknown, node: unknown, name: string): Field | undefined {
+  function field(map: unknown, node: unknown, name: string): ValueOnLine | undefined {
     const isIt = (key: unknown) => String(key).toLowerCase() === name;
     const [line = firstLine, again] = (isMap(node) ? node.items : []).flatMap(({ key }) =>
       isScalar(key) && isIt(key.value) ? lineAt(key.range?.[0]) : [],
@@ -59,7 +59,7 @@ export function fieldsOf(lines: string[], firstLine: number): Fields {
   };
 }
 
-function asText(name: string, field?: Field): Field<string> | undefined {
+function asText(name: string, field?: ValueOnLine): ValueOnLine<string> | undefined {
   if (!field) return undefined;
   const value = field.value ?? "";
   if (typeof value === "string") return { ...field, value: value.trim() };
@@ -67,7 +67,7 @@ function asText(name: string, field?: Field): Field<string> | undefined {
 }
 
 /** A list, text with commas, or either under keys such as `keywords:`, as other tools' formats have them. */
-function asPhrases(field?: Field): Field<string[]> | undefined {
+function asPhrases(field?: ValueOnLine): ValueOnLine<string[]> | undefined {
   if (!field) return undefined;
   const { line, value: all } = field;
 

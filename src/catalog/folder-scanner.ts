@@ -1,8 +1,7 @@
 import { readdirSync } from "node:fs";
-import { basename, sep } from "node:path";
+import { basename, join } from "node:path";
 import { setImmediate } from "node:timers/promises";
-import { waitAtMost } from "../deadline.ts";
-import { inSlices } from "./in-slices.ts";
+import { pacer, waitAtMost } from "../deadline.ts";
 import { type Folder, hasChanged, isPlaybookFolder, mainFileAmong, readFolder } from "./playbook-folder.ts";
 import { unreadable } from "./text-file.ts";
 import type { Problem } from "./types.ts";
@@ -55,18 +54,20 @@ export class FolderScanner {
     await setImmediate();
     const started = performance.now();
     const names = new Set(this.#names());
-    await inSlices(new Set([...this.byName.keys(), ...names]), (name) => {
+    const pause = pacer();
+    for (const name of new Set([...this.byName.keys(), ...names])) {
       if (this.#closed) return;
       if (names.has(name)) this.#update(name);
       else if (this.byName.delete(name)) this.#onChange(name);
-    });
+      await pause();
+    }
     this.#scannedAt = started;
   }
 
   #update(name: string): void {
     const known = this.byName.get(name);
     if (known && !hasChanged(known)) return;
-    this.byName.set(name, readFolder(this.#dir + sep + name, name));
+    this.byName.set(name, readFolder(join(this.#dir, name), name));
     this.#onChange(name);
   }
 

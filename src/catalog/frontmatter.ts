@@ -1,5 +1,5 @@
 import matter from "gray-matter";
-import { type Fields, fieldsOf } from "./fields.ts";
+import { type Fields, readFields } from "./fields.ts";
 import { LineFault, linesOf } from "./lines.ts";
 
 export interface Frontmatter {
@@ -25,7 +25,7 @@ export function frontmatterOf(text: string): Frontmatter {
   refuseBodyText(lines, line + 1);
   // gray-matter would run `---js` as code and knows only one spelling of the fences, so it is given that one.
   const { data: fields, content: body } = matter(["---", ...lines, "---", rest].join("\n"), {
-    engines: { yaml: (source) => fieldsOf(linesOf(source), line) },
+    engines: { yaml: (source) => readFields(linesOf(source), line) },
   });
   const endsInHeading = HEADING.test(lines.at(-1) ?? "") && lines.at(-2)?.trim() === "";
   return { fields, line, possibleTitle: endsInHeading ? line + lines.length : undefined, body };

@@ -5,9 +5,6 @@ import type { Listing } from "./types.ts";
 type Wanted = { recipe?: string; file?: string };
 
 /** With no input, what the catalog holds; with `recipe`, its body; with `file` too, that file of its folder. */
-export function getRecipe(catalog: Catalog, input?: { recipe?: undefined; file?: undefined }): Promise<Listing[]>;
-export function getRecipe(catalog: Catalog, input: { recipe: string; file?: string }): Promise<string>;
-export function getRecipe(catalog: Catalog, input?: Wanted): Promise<Listing[] | string>;
 export async function getRecipe(catalog: Catalog, { recipe, file }: Wanted = {}): Promise<Listing[] | string> {
   if (recipe === undefined && file !== undefined) {
     throw new Fault("RECIPE_REQUIRED", "`file` needs `recipe`. Say which recipe the file belongs to.");

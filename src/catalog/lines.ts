@@ -10,7 +10,7 @@ export class LineFault extends Fault {
   }
 }
 
-export const linesOf = (text: string): string[] => text.split(text.includes("\r") ? /\r\n?|\n/ : "\n");
+export const linesOf = (text: string): string[] => text.split(/\r\n?|\n/);
 
 /** The lines of Markdown that are outside its code fences, each with its number. */
 export function* linesOutsideCode(markdown: string): Generator<[string, number]> {
@@ -24,7 +24,7 @@ export function* linesOutsideCode(markdown: string): Generator<[string, number]>
   }
 }
 
-export const CONFLICT_START = "<<<<<<<";
+const CONFLICT_START = "<<<<<<<";
 
 /** Markers inside a code fence pass, since playbooks about git show them there. */
 export function conflictIn(markdown: string): LineFault | undefined {

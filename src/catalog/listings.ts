@@ -1,4 +1,8 @@
+import { toName } from "../recipe/name.ts";
 import type { Listing } from "./types.ts";
+
+/** In words. */
+const LONGEST_PHRASE = 5;
 
 const phraseKey = (phrase: string): string => phrase.trim().replace(/\s+/g, " ").toLowerCase();
 
@@ -6,8 +10,7 @@ const phraseKey = (phrase: string): string => phrase.trim().replace(/\s+/g, " ")
 export class Listings {
   readonly #byName = new Map<string, Listing>();
   #sorted: readonly Listing[] | undefined;
-  /** Built on first use, since `list` and `show` never need it. */
-  #byTrigger: Map<string, Set<string>> | undefined;
+  readonly #byTrigger = new Map<string, Set<string>>();
 
   get(name: string): Listing | undefined {
     return this.#byName.get(name);
@@ -15,10 +18,12 @@ export class Listings {
 
   /** Without a listing, removes the entry. */
   set(name: string, listing: Listing | undefined): void {
-    for (const trigger of this.get(name)?.triggers ?? []) this.#byTrigger?.get(phraseKey(trigger))?.delete(name);
+    for (const trigger of this.get(name)?.triggers ?? []) this.#byTrigger.get(phraseKey(trigger))?.delete(name);
     if (listing) this.#byName.set(name, listing);
     else this.#byName.delete(name);
-    if (listing && this.#byTrigger) addTriggers(this.#byTrigger, listing);
+    for (const key of listing?.triggers.map(phraseKey) ?? []) {
+      this.#byTrigger.set(key, (this.#byTrigger.get(key) ?? new Set<string>()).add(name));
+    }
     this.#sorted = undefined;
   }
 
@@ -29,14 +34,18 @@ export class Listings {
   }
 
   withTrigger(phrase: string): string[] {
-    if (!this.#byTrigger) {
-      this.#byTrigger = new Map();
-      for (const listing of this.#byName.values()) addTriggers(this.#byTrigger, listing);
-    }
     return [...(this.#byTrigger.get(phraseKey(phrase)) ?? [])].sort();
   }
-}
 
-function addTriggers(byTrigger: Map<string, Set<string>>, { name, triggers }: Listing): void {
-  for (const key of triggers.map(phraseKey)) byTrigger.set(key, (byTrigger.get(key) ?? new Set<string>()).add(name));
+  /** The entries whose name or trigger stands in a text, the longest match first. */
+  mentionedIn(text: string): Listing[] {
+    const words = text.match(/[\p{L}\p{M}\p{N}]+/gu) ?? [];
+    const phrases = words.flatMap((_, at) =>
+      words.slice(at, at + LONGEST_PHRASE).map((_, more) => words.slice(at, at + more + 1).join(" ")),
+    );
+    const names = [...new Set(phrases)]
+      .sort((one, other) => other.length - one.length)
+      .flatMap((phrase) => [toName(phrase), ...this.withTrigger(phrase)]);
+    return [...new Set(names)].flatMap((name) => this.get(name) ?? []);
+  }
 }

@@ -1,10 +1,10 @@
-import { type Dirent, lstatSync, readdirSync, realpathSync, type Stats, statSync } from "node:fs";
-import { sep } from "node:path";
+import { type Dirent, readdirSync, realpathSync, type Stats, statSync } from "node:fs";
+import { join, sep } from "node:path";
 import { Fault } from "../fault.ts";
 import { isName, toName } from "../recipe/name.ts";
 import { type Frontmatter, frontmatterOf } from "./frontmatter.ts";
-import { CONFLICT_START, conflictIn, LineFault } from "./lines.ts";
-import { readText, readUtf8, unreadable } from "./text-file.ts";
+import { conflictIn, LineFault } from "./lines.ts";
+import { readText, unreadable } from "./text-file.ts";
 import type { Listing, Problem } from "./types.ts";
 
 /** One playbook's folder, as it was when it was read. It has a listing or a problem. */
@@ -17,19 +17,17 @@ export interface Folder {
   problem?: Problem;
   /** Harmless, but worth telling the author. */
   notes?: Problem[];
-  stamps: FileStamp[];
+  /** How each path looked when it was read, to tell later whether it changed. */
+  stamps: Map<string, string>;
   files?: string[];
 }
 
-/** How a path in the folder looked when it was read, to tell later whether it changed. */
-type FileStamp = { path: string } & Partial<Pick<Stats, "ino" | "size" | "mtimeMs" | "ctimeMs">>;
-
 const MAIN_FILES = ["RECIPE.md", "SKILL.md"];
-const NEWLINE = 10;
-const FENCE = Buffer.from("\n---");
 export const MAX_FILES = 1000;
 
+/** One in the usual case wins, since a skill may have a `recipe.md` among its other files. */
 export const mainFileAmong = (names: string[]): string | undefined =>
+  MAIN_FILES.find((main) => names.includes(main)) ??
   MAIN_FILES.map((main) => names.find((name) => name.toLowerCase() === main.toLowerCase())).find(Boolean);
 
 const isHidden = (name: string): boolean => name.startsWith(".") || name === "node_modules" || name === "__MACOSX";
@@ -37,14 +35,17 @@ const isHidden = (name: string): boolean => name.startsWith(".") || name === "no
 /** Whether something in the catalog's folder is meant as a playbook. A broken link is, so that it gets reported. */
 export function isPlaybookFolder(dir: string, entry: Dirent): boolean {
   if (isHidden(entry.name)) return false;
-  return entry.isSymbolicLink() ? !statOf(dir + sep + entry.name)?.isFile() : entry.isDirectory();
+  return entry.isSymbolicLink() ? !statOf(join(dir, entry.name))?.isFile() : entry.isDirectory();
 }
 
 /** Never throws: what is wrong becomes the folder's problem. */
 export function readFolder(path: string, name: string): Folder {
-  const folder: Folder = { name, path, stamps: [] };
+  const folder: Folder = { name, path, stamps: new Map() };
   try {
-    const { file, stats } = findMainFile(folder);
+    stamp(folder, "");
+    const file = mainFileAmong(readdirSync(path));
+    if (!file)
+      throw new Fault("PLAYBOOK_INVALID", "The folder has no RECIPE.md or SKILL.md. Add one, or move the folder out.");
     folder.file = file;
     if (!isName(name)) {
       const fit = toName(name) || "weekly-digest";
@@ -53,10 +54,10 @@ export function readFolder(path: string, name: string): Folder {
         `A folder's name must be kebab-case, at most 64 long. Rename it, say to ${fit}.`,
       );
     }
-    const bytes = stats?.isFile() ? readUtf8(path + sep + file, file, stats) : readUtf8(confined(folder, file), file);
-    const conflict = bytes.includes(CONFLICT_START) && conflictIn(bytes.toString());
+    const text = readFile(folder, file);
+    const conflict = conflictIn(text);
     if (conflict) throw conflict;
-    describe(folder, file, readFrontmatter(bytes));
+    addListing(folder, file, frontmatterOf(text));
   } catch (error) {
     const line = error instanceof LineFault ? error.line : undefined;
     folder.problem = { folder: name, message: unreadable("the folder", error).message, file: folder.file, line };
@@ -64,13 +65,7 @@ export function readFolder(path: string, name: string): Folder {
   return folder;
 }
 
-export const hasChanged = (folder: Folder): boolean =>
-  folder.stamps.some((then) => {
-    const now = statOf(folder.path + sep + then.path);
-    return (
-      now?.ctimeMs !== then.ctimeMs || now?.mtimeMs !== then.mtimeMs || now?.ino !== then.ino || now?.size !== then.size
-    );
-  });
+export const hasChanged = ({ stamps }: Folder): boolean => [...stamps].some(([path, then]) => stampOf(path) !== then);
 
 /** The folder's other files: no dotfiles, and no links that lead out of it. */
 export function filesOf(folder: Folder): string[] {
@@ -83,22 +78,7 @@ export function readFile(folder: Folder, file: string): string {
   return readText(confined(folder, file), file);
 }
 
-/** `stats` is of the file itself, not of what it may link to. One call usually serves as the stamp too. */
-function findMainFile(folder: Folder): { file: string; stats?: Stats } {
-  for (const file of MAIN_FILES) {
-    const stats = statOf(folder.path + sep + file, lstatSync);
-    stamp(folder, file, stats?.isSymbolicLink() ? statOf : () => stats);
-    if (stats) return { file, stats };
-  }
-  stamp(folder, "");
-  const file = mainFileAmong(readdirSync(folder.path));
-  if (!file)
-    throw new Fault("PLAYBOOK_INVALID", "The folder has no RECIPE.md or SKILL.md. Add one, or move the folder out.");
-  stamp(folder, file);
-  return { file };
-}
-
-function describe(folder: Folder, file: string, { fields, line, possibleTitle }: Frontmatter): void {
+function addListing(folder: Folder, file: string, { fields, line, possibleTitle }: Frontmatter): void {
   function need(key: keyof typeof fields, example: string): void {
     if (fields[key]?.value.length) return;
     throw new LineFault(fields[key]?.line ?? line, `The frontmatter has no \`${key}\`. Add \`${key}: ${example}\`.`);
@@ -124,27 +104,16 @@ function describe(folder: Folder, file: string, { fields, line, possibleTitle }:
     note(possibleTitle, "This line is read as a comment. If it is a heading, add a --- line above it.");
 }
 
-/** Only the start is decoded: that is faster, and V8 keeps a whole text alive for as long as any slice of it. */
-function readFrontmatter(bytes: Buffer): Frontmatter {
-  const cut = bytes.indexOf(NEWLINE, bytes.indexOf(FENCE) + 1) + 1;
-  try {
-    return frontmatterOf(bytes.toString("utf8", 0, cut));
-  } catch {
-    const text = bytes.toString();
-    return frontmatterOf(Buffer.from(text.slice(0, text.length - frontmatterOf(text).body.length)).toString());
-  }
-}
-
 function listFiles(folder: Folder): string[] {
   const files: string[] = [];
   const prefixes = [""];
   for (const prefix of prefixes) {
     stamp(folder, prefix);
-    for (const entry of entriesIn(folder.path + sep + prefix)) {
+    for (const entry of entriesIn(join(folder.path, prefix))) {
       const file = prefix + entry.name;
       if (isHidden(entry.name) || file === folder.file) continue;
       if (entry.isDirectory() && prefixes.length < MAX_FILES) prefixes.push(`${file}/`);
-      else if (entry.isFile() || (statOf(folder.path + sep + file)?.isFile() && targetOf(folder, file)))
+      else if (entry.isFile() || (statOf(join(folder.path, file))?.isFile() && targetOf(folder, file)))
         files.push(file);
       if (files.length === MAX_FILES) return files;
     }
@@ -168,7 +137,7 @@ function confined(folder: Folder, file: string): string {
 
 function targetOf(folder: Folder, file: string): string | undefined {
   const root = realpathSync.native(folder.path) + sep;
-  const target = realpathSync.native(folder.path + sep + file);
+  const target = realpathSync.native(join(folder.path, file));
   return target.startsWith(root) && !target.slice(root.length).split(sep).some(isHidden) ? target : undefined;
 }
 
@@ -181,18 +150,19 @@ function entriesIn(path: string): Dirent[] {
 }
 
 /** Taken before the read, so that a write in between shows as a change. */
-function stamp(folder: Folder, path: string, look: (path: string) => Stats | undefined = statOf): void {
-  if (folder.stamps.some((known) => known.path === path)) return;
-  const stats = look(folder.path + sep + path);
-  const taken = stats
-    ? { path, ino: stats.ino, size: stats.size, mtimeMs: stats.mtimeMs, ctimeMs: stats.ctimeMs }
-    : { path };
-  folder.stamps = folder.stamps.concat(taken);
+function stamp(folder: Folder, file: string): void {
+  const path = join(folder.path, file);
+  if (!folder.stamps.has(path)) folder.stamps.set(path, stampOf(path));
 }
 
-function statOf(path: string, stat = statSync): Stats | undefined {
+function stampOf(path: string): string {
+  const stats = statOf(path);
+  return stats ? [stats.ino, stats.size, stats.mtimeMs, stats.ctimeMs].join() : "missing";
+}
+
+function statOf(path: string): Stats | undefined {
   try {
-    return stat(path, { throwIfNoEntry: false });
+    return statSync(path);
   } catch {
     return undefined;
   }

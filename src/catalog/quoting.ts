@@ -35,10 +35,6 @@ const folded = (text: string): string =>
     .trim()
     .replace(/\n(\n*)/g, (_, blank: string) => blank || " ");
 
-/** `yaml` reads double quotes slowly, so they are used only for line breaks, which single quotes cannot hold. */
-const inQuotes = (text: string): string =>
-  text.includes("\n") ? JSON.stringify(text) : `'${text.replaceAll("'", "''")}'`;
-
 /** `start` is the line up to its value, spelt as YAML wants it. */
 function entryOf(line: string) {
   const [, bullets = "", spaced, key = spaced, value = ""] = ENTRY.exec(line) ?? [];
@@ -112,7 +108,7 @@ export function withValuesQuoted(typedLines: string[], firstLine: number): strin
           "This line is indented too far. Line it up with the one above.",
         );
       }
-      lines.splice(at, below.length + 1, start + inQuotes(meant), ...below.map(() => ""));
+      lines.splice(at, below.length + 1, start + JSON.stringify(meant), ...below.map(() => ""));
     } else if (isOpenList) lines.splice(at + 1, below.length, ...below.map((line) => " ".repeat(column + 1) + line));
     at += below.length;
   }

@@ -1,5 +1,5 @@
 import MiniSearch from "minisearch";
-import { inSlices } from "./in-slices.ts";
+import { pacer } from "../deadline.ts";
 import type { Listing } from "./types.ts";
 import { allWordsOf, isUnspaced, stemOf, typosAllowed, typosFrom, wordsOf } from "./words.ts";
 
@@ -28,7 +28,7 @@ function partsOf(name: string): string[] {
   return [...new Set([...joined, ...starts, ...ends])].filter((part) => !words.includes(part));
 }
 
-const fieldsOf = ({ name, triggers, description }: Listing) => ({
+const documentOf = ({ name, triggers, description }: Listing) => ({
   id: name,
   name,
   nameParts: name,
@@ -41,7 +41,7 @@ const fieldsOf = ({ name, triggers, description }: Listing) => ({
  * that entry is indexed again.
  */
 export class SearchIndex {
-  readonly #listings = new MiniSearch<ReturnType<typeof fieldsOf>>({
+  readonly #listings = new MiniSearch<ReturnType<typeof documentOf>>({
     fields: Object.keys(BOOST),
     tokenize: (text, field) => (field === "nameParts" ? partsOf(text) : this.#learn(allWordsOf(text))),
     processTerm: termsOf,
@@ -65,7 +65,7 @@ export class SearchIndex {
   set(name: string, listing: Listing | undefined): void {
     const old = this.#indexed.get(name);
     // After `discard`, MiniSearch counts the old words until its next clean-up, and can give negative scores.
-    if (old) this.#listings.remove(fieldsOf(old));
+    if (old) this.#listings.remove(documentOf(old));
     for (const known of [this.#indexed, this.#bodies, this.#waitingListings, this.#waitingBodies]) known.delete(name);
     if (!listing) return;
     this.#waitingListings.set(name, listing);
@@ -83,13 +83,9 @@ export class SearchIndex {
 
   /** Indexes all that waits, listings first, without blocking. */
   indexAll(): Promise<void> {
-    this.#indexing ??= (async () => {
-      do {
-        await inSlices(this.#waitingListings.values(), (listing) => this.#addListing(listing));
-        await inSlices(this.#waitingBodies, (name) => this.#addBody(name));
-      } while (this.#waitingListings.size > 0);
+    this.#indexing ??= this.#indexWaiting().finally(() => {
       this.#indexing = undefined;
-    })();
+    });
     return this.#indexing;
   }
 
@@ -126,6 +122,19 @@ export class SearchIndex {
     return scores;
   }
 
+  async #indexWaiting(): Promise<void> {
+    const pause = pacer();
+    // An entry's body waits for as long as its listing does, so this loop ends with both done.
+    for (const name of this.#waitingBodies) {
+      for (const listing of this.#waitingListings.values()) {
+        this.#addListing(listing);
+        await pause();
+      }
+      if (this.#waitingBodies.has(name)) this.#addBody(name);
+      await pause();
+    }
+  }
+
   #learn(words: string[]): string[] {
     const kept = words.filter(isWord);
     for (const word of kept) if (!isUnspaced(word)) this.#spellings.add(word);
@@ -135,7 +144,7 @@ export class SearchIndex {
   #addListing(listing: Listing): void {
     this.#waitingListings.delete(listing.name);
     this.#indexed.set(listing.name, listing);
-    this.#listings.add(fieldsOf(listing));
+    this.#listings.add(documentOf(listing));
   }
 
   #addBody(name: string): void {

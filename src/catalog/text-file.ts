@@ -1,9 +1,8 @@
 import { isUtf8 } from "node:buffer";
-import { closeSync, constants, openSync, readSync, type Stats, statSync } from "node:fs";
+import { closeSync, constants, openSync, readSync, statSync } from "node:fs";
 import { codeOf, Fault, messageOf } from "../fault.ts";
 
 const MAX_BYTES = 1024 * 1024;
-const decoder = new TextDecoder();
 
 const REASONS = new Map([
   ["ENOENT", "it does not exist. Check the path."],
@@ -14,16 +13,9 @@ const REASONS = new Map([
 
 /** A file that a person wrote, as text. `label` is what errors call it. */
 export function readText(path: string, label = path): string {
-  return decoder.decode(readUtf8(path, label));
-}
-
-/** The bytes that `readText` decodes, for a caller that needs only the start. */
-export function readUtf8(path: string, label: string, known?: Stats): Buffer {
   let bytes: Buffer;
   try {
-    const stats = known ?? statSync(path);
-    if (!stats.isFile()) throw new Fault("FILE_NOT_REGULAR", `${label} is not a regular file. Name a file.`);
-    bytes = readStart(path, stats.size);
+    bytes = readStart(path, label);
   } catch (error) {
     throw unreadable(label, error);
   }
@@ -39,7 +31,7 @@ export function readUtf8(path: string, label: string, known?: Stats): Buffer {
     const fix = isUtf8(bytes) ? "It holds zero bytes: remove them, or save it" : "Save it";
     throw new Fault("FILE_NOT_UTF8", `${label} is not UTF-8 text. ${fix} with the encoding UTF-8.`);
   }
-  return bytes;
+  return new TextDecoder().decode(bytes);
 }
 
 /** An image, a font or an archive, as against text in another encoding, which its author can save again. */
@@ -57,16 +49,18 @@ export function unreadable(label: string, error: unknown): Fault {
   return new Fault(code === "ENOENT" ? "FILE_NOT_FOUND" : "FILE_UNREADABLE", message, { cause: error });
 }
 
-function readStart(path: string, size: number): Buffer {
+function readStart(path: string, label: string): Buffer {
+  const stats = statSync(path);
+  if (!stats.isFile()) throw new Fault("FILE_NOT_REGULAR", `${label} is not a regular file. Name a file.`);
   // One byte over the limit is enough to tell that a file is too large.
-  const bytes = Buffer.allocUnsafe(Math.min(size, MAX_BYTES) + 1);
+  const bytes = Buffer.allocUnsafe(Math.min(stats.size, MAX_BYTES) + 1);
   const descriptor = openSync(path, constants.O_RDONLY | constants.O_NONBLOCK);
   try {
     let length = 0;
     for (;;) {
       const count = readSync(descriptor, bytes, length, bytes.length - length, null);
       length += count;
-      if (count === 0 || length === size) return bytes.subarray(0, length);
+      if (count === 0) return bytes.subarray(0, length);
     }
   } finally {
     closeSync(descriptor);

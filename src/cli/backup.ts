@@ -41,7 +41,7 @@ export async function backup(path: string): Promise<void> {
 }
 
 /** `readline` reads a thousand lines ahead, however long they are. */
-async function* linesOf(file: FileHandle): AsyncGenerator<string> {
+async function* readLines(file: FileHandle): AsyncGenerator<string> {
   let line = "";
   for await (const chunk of file.createReadStream({ encoding: "utf8", autoClose: false })) {
     const [rest, ...begun] = String(chunk).split("\n");
@@ -61,7 +61,7 @@ export async function restoreFrom(path: string): Promise<void> {
     const version = await engine.version();
     const upgrades = version > 0 && version < SCHEMA_VERSION;
     const unlock = upgrades ? await lockForServer(settings, "Stop it first: restoring upgrades the store.") : undefined;
-    return restore(engine, linesOf(file)).finally(unlock);
+    return restore(engine, readLines(file)).finally(unlock);
   }).finally(() => file.close());
   say(`Restored ${rows} rows from ${path}.`);
 }

@@ -11,7 +11,7 @@ import type { Team } from "../recipe/team.ts";
 import { readRecipeFile } from "./recipe-file.ts";
 import { findingLines, type JsonOption, print, printJson, say, withServices } from "./terminal.ts";
 
-interface Options extends JsonOption {
+interface DraftOptions extends JsonOption {
   from?: string;
   maxCost?: number;
   project?: string;
@@ -41,7 +41,7 @@ function readable(result: Drafted, team: Team, before?: Recipe): string {
     .join("\n\n");
 }
 
-export const draft = (description: string, options: Options): Promise<void> =>
+export const draft = (description: string, options: DraftOptions): Promise<void> =>
   withServices(async (services) => {
     const { budget: costUsd, minutes } = options;
     const from = options.from ? checkRecipe(readRecipeFile(options.from), checkContext(services)) : undefined;

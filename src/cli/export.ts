@@ -9,7 +9,7 @@ import type { Services } from "../services.ts";
 import { listVersions } from "../store/recipes.ts";
 import { print, say, withServices } from "./terminal.ts";
 
-interface Options {
+interface ExportOptions {
   to: string;
   format: Format;
   all?: boolean;
@@ -20,7 +20,7 @@ const read = (to: string, path: string) =>
   existsSync(join(to, path)) ? readFileSync(join(to, path), "utf8") : undefined;
 
 /** For each of these files that is there: whether it is as an export wrote it. */
-function compare(to: string, written: Written[]): Map<string, boolean> {
+function findUntouched(to: string, written: Written[]): Map<string, boolean> {
   const untouched = new Map<string, boolean>();
   for (const [path, hash] of written) {
     const text = read(to, path);
@@ -29,7 +29,7 @@ function compare(to: string, written: Written[]): Map<string, boolean> {
   return untouched;
 }
 
-async function exportOne(services: Services, name: string, { to, format, force }: Options): Promise<void> {
+async function exportOne(services: Services, name: string, { to, format, force }: ExportOptions): Promise<void> {
   const { team, catalog } = services;
   const [latest] = await listVersions((await services.store()).db, name, 2 ** 31 - 1, 1);
   const bundle = latest && exportRecipe(latest.recipe, format, { team, catalog, version: latest.version });
@@ -42,7 +42,7 @@ async function exportOne(services: Services, name: string, { to, format, force }
   const record = hashesPath(name, format);
   const recorded = parseHashes(name, format, read(to, record) ?? "");
   const written = [...hashesOf(bundle.files), ...(recorded ?? [])].filter(([path]) => path !== record);
-  const untouched = compare(to, written);
+  const untouched = findUntouched(to, written);
   const changed = Object.keys(bundle.files)
     .filter((path) => untouched.get(path) === false)
     .join(", ");
@@ -74,7 +74,7 @@ async function exportOne(services: Services, name: string, { to, format, force }
   );
 }
 
-export const exportCommand = (typed: string | undefined, options: Options): Promise<void> =>
+export const exportCommand = (typed: string | undefined, options: ExportOptions): Promise<void> =>
   withServices(async (services) => {
     const { catalog } = services;
     if (Boolean(typed) === Boolean(options.all)) throw new Fault("USAGE", "Name one recipe, or use --all.");

@@ -1,4 +1,3 @@
-import { getRecipe } from "../catalog/get-recipe.ts";
 import { type JsonOption, print, printJson, say, withServices } from "./terminal.ts";
 
 export const list = ({ json }: JsonOption): Promise<void> =>
@@ -16,7 +15,7 @@ export const list = ({ json }: JsonOption): Promise<void> =>
 export const show = (name: string, file?: string): Promise<void> =>
   withServices(async ({ catalog }) => {
     await catalog.sync();
-    process.stdout.write(await getRecipe(catalog, { recipe: catalog.resolve(name) ?? name, file }));
+    process.stdout.write(catalog.read(catalog.resolve(name) ?? name, file || undefined));
   });
 
 export const patterns = ({ json }: JsonOption): Promise<void> =>

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import type { Pattern } from "../recipe/patterns.ts";
+import { alternatives, type Pattern } from "../recipe/patterns.ts";
 import { recipeSchema } from "../recipe/schema.ts";
 
 type Schema = z.core.JSONSchema.JSONSchema;
@@ -43,6 +43,6 @@ export function parameterLines({ ownParameters: own }: Pattern): string[] {
     const usual = fallback === undefined ? "" : ` (default ${JSON.stringify(fallback)})`;
     return `- ${field(own, name)} ${description ?? title ?? ""}${usual}`;
   });
-  const choices = own.oneOf?.map((choice) => choice.required[0]);
-  return choices ? [...lines, `Give exactly one of ${choices.join(", ")}.`] : lines;
+  const choices = alternatives(own);
+  return choices.length > 0 ? [...lines, `Give exactly one of ${choices.join(", ")}.`] : lines;
 }

@@ -24,7 +24,7 @@ export interface Situation {
 
 const section = (tag: string, lines: string[]) => (lines.length > 0 ? [`<${tag}>`, ...lines, `</${tag}>`] : []);
 
-const findingLines = (findings: Finding[]) => findings.slice(0, MOST_FINDINGS).map(findingLine);
+const firstFindings = (findings: Finding[]) => findings.slice(0, MOST_FINDINGS).map(findingLine);
 
 function today(now: Date, zone = "UTC"): string {
   const local = wallClock(zone, now);
@@ -35,7 +35,7 @@ function instruction({ repairing, unusable }: Situation): string[] {
   if (unusable) {
     return [
       ...section("your-reply", [unusable.text]),
-      ...section("reply-errors", findingLines(unusable.findings)),
+      ...section("reply-errors", firstFindings(unusable.findings)),
       "Your reply could not be used, and none of it was applied. Send all of it again, corrected.",
     ];
   }
@@ -59,7 +59,7 @@ export function userMessage(situation: Situation): string {
     ...section("catalog", catalog),
     ...section("draft", candidate.value === undefined ? [] : [JSON.stringify(candidate.value)]),
     ...section("open", labelled(candidate)),
-    ...section("findings", findingLines(findings)),
+    ...section("findings", firstFindings(findings)),
     ...section("request", [input.description]),
     ...instruction(situation),
   ].join("\n");

@@ -102,7 +102,7 @@ function firstError(text: string, start: number): ParseError | undefined {
   return errors[0];
 }
 
-const unreadable = (
+const parseFailure = (
   path: string,
   message: string,
   fix = "Reply with one complete JSON object in one of the given forms.",
@@ -111,10 +111,10 @@ const unreadable = (
 /** People may be shown the message, so the details are in the fix, which only the model reads. */
 function noReply(text: string, brokenAt = text.search(/\{\s*["'“„]?\w+["'”“]?\s*:/)): Finding {
   const error = brokenAt >= 0 && firstError(text, brokenAt);
-  if (!error) return unreadable("", "The reply held no complete JSON object.");
+  if (!error) return parseFailure("", "The reply held no complete JSON object.");
   const at = error.offset;
   const excerpt = `${text.slice(Math.max(brokenAt, at - EXCERPT), at)}<HERE>${text.slice(at, at + EXCERPT)}`;
-  return unreadable(
+  return parseFailure(
     "",
     "The reply was not valid JSON.",
     `It broke at ${describeJsonError(text, error)}, marked in: ${excerpt} … Write each " inside a string as \\", even one that closes „ or “, and close every bracket.`,
@@ -129,7 +129,7 @@ export function readReply(text: string): { reply: Reply } | { findings: Finding[
   if (reply) return { reply };
   return {
     findings: error.issues.map(({ path, message }) =>
-      unreadable(path.join("."), `\`${path.join(".")}\` in the reply is not valid. ${message}.`),
+      parseFailure(path.join("."), `\`${path.join(".")}\` in the reply is not valid. ${message}.`),
     ),
   };
 }

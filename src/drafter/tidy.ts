@@ -1,6 +1,6 @@
 import { isObject } from "../recipe/json.ts";
 import { toName } from "../recipe/name.ts";
-import { zoneName } from "../recipe/zones.ts";
+import { zoneInItsCase } from "../recipe/zones.ts";
 
 // Slips that need no model to put right. Only what a model has just written is tidied, never the rest of a draft.
 
@@ -12,12 +12,6 @@ const bareId = (value: unknown) =>
   typeof value === "string" ? value.replace(/^<[@#]([A-Z0-9]+)(?:\|[^>]*)?>$/, "$1") : value;
 
 const tidyName = (name: unknown) => (typeof name === "string" && toName(name)) || name;
-
-/** Only the case is put right: `Intl` would also turn BST into Asia/Dhaka. */
-function zoneInItsCase(text: string): string {
-  const name = zoneName(text);
-  return name?.toLowerCase() === text.toLowerCase() ? name : text;
-}
 
 function tidyField(key: string, value: unknown): unknown {
   switch (key) {

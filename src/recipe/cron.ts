@@ -23,13 +23,13 @@ export interface ParsedCron {
   months: number[];
 }
 
-export const fieldsOf = (cron: string): string[] => cron.trim().split(/\s+/);
+export const splitCron = (cron: string): string[] => cron.trim().split(/\s+/);
 
 const chosen = (flags: number[], first: number) => flags.flatMap((flag, index) => (flag ? [index + first] : []));
 
 /** Five fields only: croner would also take seconds, years, nicknames, a date and `+`, which other runners do not. */
 export function parseCron(cron: string): ParsedCron | undefined {
-  const fields = fieldsOf(cron);
+  const fields = splitCron(cron);
   if (fields.length !== 5 || /[^\dA-Za-z*?,/#\s-]/.test(cron)) return undefined;
   try {
     const pattern = new CronPattern(fields.join(" "));

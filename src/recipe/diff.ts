@@ -3,7 +3,7 @@ import { dollars } from "../dollars.ts";
 import { isObject, isTexts, keyed, keysOf, own, same } from "./json.ts";
 import { describeStart } from "./schedule.ts";
 import type { Recipe, Start, Step } from "./schema.ts";
-import { allSteps, mainText, onFailOf, type PlacedStep, toolsOf } from "./steps.ts";
+import { inputsByName, keysInLane, mainText, onFailOf, type PlacedStep, stepsById, toolsOf } from "./steps.ts";
 import { changedParts } from "./text-diff.ts";
 import { clip, counted, listed } from "./words.ts";
 
@@ -130,8 +130,7 @@ function diffStart(diff: OpenDiff, before: Start, after: Start): void {
 }
 
 function diffInputs(diff: OpenDiff, before: Recipe, after: Recipe): void {
-  const inputsOf = (recipe: Recipe) => keyed(recipe.inputs ?? [], (input) => input.name);
-  const [was, now] = [inputsOf(before), inputsOf(after)];
+  const [was, now] = [inputsByName(before), inputsByName(after)];
   const described = ({ name, default: usual, description }: Input) =>
     `${quote(name, 64)} (${usual === undefined ? "no default" : `default ${quote(usual, diff.most(100))}`}): ${quote(description, diff.most(160))}`;
   for (const [key, input] of now) {
@@ -176,12 +175,9 @@ function gist(diff: OpenDiff, step: Step): string {
 }
 
 function diffSteps(diff: OpenDiff, before: Recipe, after: Recipe): void {
-  const stepsOf = (recipe: Recipe) => keyed(allSteps(recipe), ({ step }) => step.id);
-  const [was, now] = [stepsOf(before), stepsOf(after)];
-  const inLane = (steps: typeof was, id?: string) =>
-    [...steps].filter(([, x]) => x.lane?.id === id).map(([key]) => key);
+  const [was, now] = [stepsById(before), stepsById(after)];
   const lanes = [...new Set([...now.values()].map(({ lane }) => lane?.id))];
-  const moved = new Set(lanes.flatMap((id) => [...displaced(inLane(was, id), inLane(now, id))]));
+  const moved = new Set(lanes.flatMap((id) => [...displaced(keysInLane(was, id), keysInLane(now, id))]));
   for (const [key, placed] of now) {
     const [old, { step }] = [was.get(key), placed];
     if (!old) {

@@ -29,11 +29,11 @@ class EditFault extends Fault {
 }
 
 /** Where a value is, or would go. */
-type Cell = { holder: unknown[]; key: number } | { holder: JsonObject; key: string };
+type Address = { holder: unknown[]; key: number } | { holder: JsonObject; key: string };
 
 const isIndex = (segment: string) => /^\d+$/.test(segment);
-const read = ({ holder, key }: Cell) => own(holder, key);
-const write = ({ holder, key }: Cell, value: unknown) =>
+const read = ({ holder, key }: Address) => own(holder, key);
+const write = ({ holder, key }: Address, value: unknown) =>
   Object.defineProperty(holder, key, { value, enumerable: true, writable: true, configurable: true });
 
 function findSlot(slots: Slot[], name: string, noun: string): Slot {
@@ -48,7 +48,7 @@ function findSlot(slots: Slot[], name: string, noun: string): Slot {
 }
 
 /** One segment down from `holder`. `field` is the key that led to it. */
-function cellIn(recipe: JsonObject, holder: unknown, field: string, segment: string, create: boolean): Cell {
+function addressIn(recipe: JsonObject, holder: unknown, field: string, segment: string, create: boolean): Address {
   if (isObject(holder)) return { holder, key: segment };
   if (holder === undefined) throw new EditFault(`${quoted(field)} is not set`, "Check the path against the recipe.");
   if (!Array.isArray(holder)) {
@@ -68,40 +68,40 @@ function cellIn(recipe: JsonObject, holder: unknown, field: string, segment: str
 
 const segmentsOf = (text: string) => text.replace(/\[(\d+)\]/g, ".$1").split(".");
 
-function locate(recipe: JsonObject, text: string, create = false): Cell {
+function locate(recipe: JsonObject, text: string, create = false): Address {
   const segments = segmentsOf(text);
   if (segments.includes("")) throw new EditFault("its path has an empty part", "Write a path like steps.check.prompt.");
   let [field = "", ...rest] = segments;
-  let cell: Cell = { holder: recipe, key: field };
+  let address: Address = { holder: recipe, key: field };
   for (const segment of rest) {
-    if (create && (read(cell) ?? undefined) === undefined) {
-      const isList = isIndex(segment) || field === "steps" || (field === "inputs" && cell.holder === recipe);
-      write(cell, isList ? [] : {});
+    if (create && (read(address) ?? undefined) === undefined) {
+      const isList = isIndex(segment) || field === "steps" || (field === "inputs" && address.holder === recipe);
+      write(address, isList ? [] : {});
     }
-    cell = cellIn(recipe, read(cell), field, segment, create);
+    address = addressIn(recipe, read(address), field, segment, create);
     field = segment;
   }
-  return cell;
+  return address;
 }
 
-function remove(cell: Cell): void {
-  if (Array.isArray(cell.holder)) cell.holder.splice(Number(cell.key), 1);
-  else Reflect.deleteProperty(cell.holder, cell.key);
+function remove(address: Address): void {
+  if (Array.isArray(address.holder)) address.holder.splice(Number(address.key), 1);
+  else Reflect.deleteProperty(address.holder, address.key);
 }
 
 function set(recipe: JsonObject, text: string, value: unknown): void {
   if (value === undefined) throw new EditFault("it has no value", "Give a value, or use remove.");
-  const cell = locate(recipe, text, value !== null);
+  const address = locate(recipe, text, value !== null);
   // No field of a recipe takes null, so it can only mean "none".
-  if (value === null) remove(cell);
-  else if (cell.holder === recipe.inputs && isObject(value)) {
-    const name = own(read(cell), "name");
-    write(cell, structuredClone(name === undefined || "name" in value ? value : { name, ...value }));
-  } else write(cell, structuredClone(value));
+  if (value === null) remove(address);
+  else if (address.holder === recipe.inputs && isObject(value)) {
+    const name = own(read(address), "name");
+    write(address, structuredClone(name === undefined || "name" in value ? value : { name, ...value }));
+  } else write(address, structuredClone(value));
 }
 
-function replace(cell: Cell, old: string, replacement: string): void {
-  const text = read(cell);
+function replace(address: Address, old: string, replacement: string): void {
+  const text = read(address);
   if (typeof text !== "string") throw new EditFault("there is no text at its path", "Check the path, or use set.");
   const at = text.indexOf(old);
   if (at < 0)
@@ -109,7 +109,7 @@ function replace(cell: Cell, old: string, replacement: string): void {
   if (text.includes(old, at + 1)) {
     throw new EditFault(`the text holds ${quoted(old)} more than once`, "Add the words around it to `old` and `new`.");
   }
-  write(cell, text.slice(0, at) + replacement + text.slice(at + old.length));
+  write(address, text.slice(0, at) + replacement + text.slice(at + old.length));
 }
 
 function insert(recipe: JsonObject, step: unknown, { after, before }: { after?: string; before?: string }): void {
@@ -139,10 +139,10 @@ function apply(recipe: JsonObject, edit: Edit): void {
     const { list, index } = findSlot(stepSlots(recipe), edit.id, "step");
     insert(recipe, list.splice(index, 1)[0], edit);
   } else {
-    const cell = locate(recipe, edit.path);
-    if (read(cell) === undefined)
+    const address = locate(recipe, edit.path);
+    if (read(address) === undefined)
       throw new EditFault("there is nothing at its path", "Check the path, or drop this edit.");
-    remove(cell);
+    remove(address);
   }
 }
 

@@ -1,6 +1,6 @@
-import { isObject, isTexts, keyed, keysOf, own, same } from "./json.ts";
+import { isObject, isTexts, keysOf, own, same } from "./json.ts";
 import type { Recipe, Step } from "./schema.ts";
-import { allSteps } from "./steps.ts";
+import { inputsByName, keysInLane, stepsById } from "./steps.ts";
 import { mergeTexts } from "./text-merge.ts";
 
 /** The fields that hold sentences. Any other text, such as a cron or a recipient, means something only as a whole. */
@@ -55,8 +55,7 @@ function mergeFields<Value>(base: unknown, ours: Value, theirs: Value): Value {
 }
 
 function mergeInputs(base: Recipe, ours: Recipe, theirs: Recipe): NonNullable<Recipe["inputs"]> {
-  const inputsOf = (recipe: Recipe) => keyed(recipe.inputs ?? [], (input) => input.name);
-  const [was, mine, yours] = [inputsOf(base), inputsOf(ours), inputsOf(theirs)];
+  const [was, mine, yours] = [inputsByName(base), inputsByName(ours), inputsByName(theirs)];
   return mergeOrder([...was.keys()], [...mine.keys()], [...yours.keys()]).flatMap(
     (key) => mergeFields(was.get(key), mine.get(key), yours.get(key)) ?? [],
   );
@@ -64,8 +63,7 @@ function mergeInputs(base: Recipe, ours: Recipe, theirs: Recipe): NonNullable<Re
 
 /** A step is matched by id wherever each side has put it, so a move and an edit of the same step both hold. */
 function mergeSteps(base: Recipe, ours: Recipe, theirs: Recipe): Step[] {
-  const stepsOf = (recipe: Recipe) => keyed(allSteps(recipe), ({ step }) => step.id);
-  const [was, mine, yours] = [stepsOf(base), stepsOf(ours), stepsOf(theirs)];
+  const [was, mine, yours] = [stepsById(base), stepsById(ours), stepsById(theirs)];
 
   function content(key: string): Step | undefined {
     const [old, our, their] = [was.get(key), mine.get(key), yours.get(key)];
@@ -94,8 +92,7 @@ function mergeSteps(base: Recipe, ours: Recipe, theirs: Recipe): Step[] {
   });
 
   function stepsIn(lane?: string): Step[] {
-    const keys = (steps: typeof was) => [...steps].filter(([, one]) => one.lane?.id === lane).map(([key]) => key);
-    const order = mergeOrder(keys(was), keys(mine), keys(yours));
+    const order = mergeOrder(keysInLane(was, lane), keysInLane(mine, lane), keysInLane(yours, lane));
     const rank = (key: string) => (order.includes(key) ? order.indexOf(key) : order.length);
     return placed
       .filter((one) => one.lane === lane)

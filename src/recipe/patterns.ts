@@ -101,7 +101,7 @@ export function parsePattern(id: string, data: unknown): Pattern {
   return pattern;
 }
 
-const alternatives = (schema: Pattern["parameters"]) => schema.oneOf?.map((choice) => choice.required[0]) ?? [];
+export const alternatives = (schema: Pattern["parameters"]) => schema.oneOf?.map((choice) => choice.required[0]) ?? [];
 
 const failure = (path: string, message: string, fix: string): Finding => ({
   code: "PATTERN_INSTANTIATION_FAILED",

@@ -1,3 +1,4 @@
+import { keyed } from "./json.ts";
 import type { Recipe, Step, StepOf } from "./schema.ts";
 
 export interface PlacedStep {
@@ -11,6 +12,13 @@ export const allSteps = (recipe: Pick<Recipe, "steps">): PlacedStep[] =>
   recipe.steps.flatMap((step): PlacedStep[] =>
     step.kind === "each" ? [{ step }, ...step.steps.map((inner) => ({ step: inner, lane: step }))] : [{ step }],
   );
+
+export const stepsById = (recipe: Recipe) => keyed(allSteps(recipe), ({ step }) => step.id);
+export const inputsByName = (recipe: Recipe) => keyed(recipe.inputs ?? [], (input) => input.name);
+
+/** Without a lane, the keys of the outer steps. */
+export const keysInLane = (steps: Map<string, PlacedStep>, laneId?: string): string[] =>
+  [...steps].filter(([, { lane }]) => lane?.id === laneId).map(([key]) => key);
 
 /** The field that holds a step's main text, for the kinds that have one. */
 export function mainText(step: Step): { field: string; text: string } | undefined {

@@ -6,7 +6,7 @@ const TOKEN = /<[^<>\s]{1,60}>|\{\{[^{}]{1,60}\}\}|[\p{sc=Latin}\p{sc=Cyrillic}\
 const ANCHOR = 12;
 const CONTEXT = 24;
 
-export const wordsOf = (text: string): string[] => text.match(TOKEN) ?? [];
+export const splitWords = (text: string): string[] => text.match(TOKEN) ?? [];
 
 const anchorAt = (tokens: string[], at: number) => tokens.slice(at, at + ANCHOR).join("");
 
@@ -36,7 +36,7 @@ function excerpt(tokens: string[], from: number, to: number, most: number): stri
 
 /** Each part in which two texts differ, with a few words around it. A change is cut at `most` characters. */
 export function changedParts(before: string, after: string, most: number): [before: string, after: string][] {
-  const [a, b] = [wordsOf(before), wordsOf(after)];
+  const [a, b] = [splitWords(before), splitWords(after)];
   const parts: [string, string][] = [];
   for (let i = 0, j = 0; i < a.length || j < b.length; ) {
     if (a[i] === b[j]) {

@@ -1,5 +1,5 @@
 import { diffArrays } from "diff";
-import { wordsOf } from "./text-diff.ts";
+import { splitWords } from "./text-diff.ts";
 
 /** The base's tokens from `start` up to `end`. An insertion's range is empty. */
 interface Range {
@@ -92,7 +92,7 @@ function bothAdded({ ours, theirs }: Stretch): string {
 }
 
 function byWords(sentences: Stretch): string | undefined {
-  const words = stretchesOf(sentences, wordsOf, touch).map(agreed);
+  const words = stretchesOf(sentences, splitWords, touch).map(agreed);
   return words.includes(undefined) ? undefined : words.join("");
 }
 

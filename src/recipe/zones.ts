@@ -1,33 +1,35 @@
-import { LRUCache } from "lru-cache";
-
 const MINUTE = 60_000;
 const DAY = 1440 * MINUTE;
 
-const clocks = new LRUCache<string, Intl.DateTimeFormat>({
-  max: 64,
-  memoMethod: (timeZone) => new Intl.DateTimeFormat("en-US", { timeZone, timeZoneName: "longOffset" }),
-});
+const clockOf = (timeZone: string) => new Intl.DateTimeFormat("en-US", { timeZone, timeZoneName: "longOffset" });
 
 /** The name that Node has for a zone, whatever the case of the text. */
 export function zoneName(text: string): string | undefined {
   try {
-    return clocks.memo(text).resolvedOptions().timeZone;
+    return clockOf(text).resolvedOptions().timeZone;
   } catch {
     return undefined;
   }
+}
+
+/** Puts only the case right: Node's own name can be an old one, such as Asia/Calcutta, and turns BST into Asia/Dhaka. */
+export function zoneInItsCase(text: string): string {
+  const name = zoneName(text);
+  return name?.toLowerCase() === text.toLowerCase() ? name : text;
 }
 
 /** An IANA name or UTC. Node also takes abbreviations, but reads BST as Bangladesh and EST without summer time. */
 export const isTimezone = (text: string): boolean =>
   /^(?:UTC|GMT|[A-Z][A-Za-z]+(?:\/[A-Z][\w+-]*)+)$/.test(text) && zoneName(text) !== undefined;
 
-function offsetAt(zone: string, time: number): number {
-  const [, sign, hours = 0, minutes = 0] = /GMT([+-])(\d+):(\d+)/.exec(clocks.memo(zone).format(time)) ?? [];
+function offsetAt(clock: Intl.DateTimeFormat, time: number): number {
+  const [, sign, hours = 0, minutes = 0] = /GMT([+-])(\d+):(\d+)/.exec(clock.format(time)) ?? [];
   return (sign === "-" ? -1 : 1) * (Number(hours) * 60 + Number(minutes)) * MINUTE;
 }
 
 /** What the wall clock shows in a zone, held in the UTC fields of a date. */
-export const wallClock = (zone: string, at: Date): Date => new Date(at.getTime() + offsetAt(zone, at.getTime()));
+export const wallClock = (zone: string, at: Date): Date =>
+  new Date(at.getTime() + offsetAt(clockOf(zone), at.getTime()));
 
 export interface ClockChange {
   effect: "skips" | "repeats";
@@ -37,16 +39,17 @@ export interface ClockChange {
 
 /** The zone's clock changes in the year from today. */
 export function clockChanges(zone: string, now: Date): ClockChange[] {
+  const clock = clockOf(zone);
   const from = Math.floor(now.getTime() / DAY) * DAY;
   const changes: ClockChange[] = [];
   // No zone changes its clocks twice in a fortnight.
   for (let start = from; start < from + 366 * DAY; start += 14 * DAY) {
     let [early, late] = [start, start + 14 * DAY];
-    const [before, after] = [offsetAt(zone, early), offsetAt(zone, late)];
+    const [before, after] = [offsetAt(clock, early), offsetAt(clock, late)];
     if (before === after) continue;
     while (late - early > MINUTE) {
       const middle = early + Math.floor((late - early) / 2 / MINUTE) * MINUTE;
-      if (offsetAt(zone, middle) === before) early = middle;
+      if (offsetAt(clock, middle) === before) early = middle;
       else late = middle;
     }
     const first = late + Math.min(before, after);

@@ -19,7 +19,7 @@ export interface Approval {
 }
 
 type Id = Pick<Approval, "threadId" | "turn">;
-type Scope = Id | Pick<Approval, "threadId"> | Pick<Approval, "name">;
+type Selection = Id | Pick<Approval, "threadId"> | Pick<Approval, "name">;
 
 const toApproval = ({ thread_id, turn, name, copies, ending }: Tables["approvals"]): Approval => ({
   threadId: thread_id,
@@ -29,17 +29,18 @@ const toApproval = ({ thread_id, turn, name, copies, ending }: Tables["approvals
   ending: ending ? JSON.parse(ending) : undefined,
 });
 
-const columnsOf = (scope: Scope) =>
-  "threadId" in scope
-    ? { thread_id: scope.threadId, ...("turn" in scope && { turn: scope.turn }) }
-    : { name: scope.name };
+const columnsOf = (selection: Selection) =>
+  "threadId" in selection
+    ? { thread_id: selection.threadId, ...("turn" in selection && { turn: selection.turn }) }
+    : { name: selection.name };
 
-const select = (db: Db, scope: Scope) =>
+const select = (db: Db, selection: Selection) =>
   db
     .selectFrom("approvals")
     .selectAll()
-    .where((is) => is.and(columnsOf(scope)));
-const update = (tx: Db, scope: Scope) => tx.updateTable("approvals").where((is) => is.and(columnsOf(scope)));
+    .where((is) => is.and(columnsOf(selection)));
+const update = (tx: Db, selection: Selection) =>
+  tx.updateTable("approvals").where((is) => is.and(columnsOf(selection)));
 
 export async function insertApproval(tx: Db, { threadId, turn }: Id, name: string): Promise<void> {
   await tx.insertInto("approvals").values({ thread_id: threadId, turn, name, copies: "[]", shown: 0 }).execute();
@@ -51,16 +52,16 @@ export const findApproval = async (db: Db, id: Id): Promise<Approval | undefined
 export const approvalsOf = async (db: Db, threadId: string): Promise<Approval[]> =>
   (await select(db, { threadId }).execute()).map(toApproval);
 
-export const openApprovals = async (db: Db, scope: Scope): Promise<Approval[]> =>
-  (await select(db, scope).where("ending", "is", null).execute()).map(toApproval);
+export const openApprovals = async (db: Db, selection: Selection): Promise<Approval[]> =>
+  (await select(db, selection).where("ending", "is", null).execute()).map(toApproval);
 
 /** The requests that have ended, and whose copies do not say so yet. */
-export const endedUnshown = async (db: Db, scope: Scope): Promise<Approval[]> =>
-  (await select(db, scope).where("ending", "is not", null).where("shown", "=", 0).execute()).map(toApproval);
+export const endedUnshown = async (db: Db, selection: Selection): Promise<Approval[]> =>
+  (await select(db, selection).where("ending", "is not", null).where("shown", "=", 0).execute()).map(toApproval);
 
 /** Ends those that are still open. */
-export async function endApprovals(tx: Db, scope: Scope, ending: Ending): Promise<void> {
-  await update(tx, scope)
+export async function endApprovals(tx: Db, selection: Selection, ending: Ending): Promise<void> {
+  await update(tx, selection)
     .where("ending", "is", null)
     .set({ ending: JSON.stringify(ending) })
     .execute();

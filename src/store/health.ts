@@ -2,7 +2,8 @@ import { sql } from "kysely";
 import { waitAtMost } from "../deadline.ts";
 import { readVersion, SCHEMA_VERSION, tablesOf } from "./migrations.ts";
 import { withEngine } from "./open.ts";
-import { isPresent, nameOf, type StoreSettings, unusable } from "./settings.ts";
+import { isPresent, type StoreSettings, storeName, unusable } from "./settings.ts";
+import { loadBinding, refuseUnwritable } from "./sqlite-file.ts";
 import type { Engine } from "./store.ts";
 import { fromJson } from "./tables.ts";
 
@@ -15,7 +16,7 @@ async function readEachTable({ db }: Engine): Promise<void> {
 
 /** Whether the store can be read and written now. Callers that overlap share one attempt. */
 export function storeProbe(engine: Engine, onFailure: (error: unknown) => void): () => Promise<boolean> {
-  let running: Promise<boolean> | undefined;
+  let underWay: Promise<boolean> | undefined;
   async function attempt(): Promise<boolean> {
     try {
       await readEachTable(engine);
@@ -25,12 +26,12 @@ export function storeProbe(engine: Engine, onFailure: (error: unknown) => void):
       onFailure(error);
       return false;
     } finally {
-      running = undefined;
+      underWay = undefined;
     }
   }
   return async () => {
-    running ??= attempt();
-    return (await waitAtMost(PROBE_MS, running)) ?? false;
+    underWay ??= attempt();
+    return (await waitAtMost(PROBE_MS, underWay)) ?? false;
   };
 }
 
@@ -46,7 +47,7 @@ const readEveryRow = (engine: Engine, tables: string[]): Promise<void> =>
     }
   });
 
-async function describe(engine: Engine): Promise<string> {
+async function examineEngine(engine: Engine): Promise<string> {
   await engine.checkWritable();
   const version = await engine.version();
   if (version === 0) return "answers. Its tables will be made at the first start.";
@@ -63,10 +64,9 @@ async function describe(engine: Engine): Promise<string> {
 /** Reads the whole store and changes nothing. Resolves to what it found, or throws what to fix. */
 export async function examineStore(settings: StoreSettings): Promise<string> {
   if (isPresent(settings)) {
-    const found = await withEngine(settings, describe).catch((cause) => Promise.reject(unusable(settings, cause)));
-    return `${nameOf(settings)} ${found}`;
+    const found = await withEngine(settings, examineEngine).catch((cause) => Promise.reject(unusable(settings, cause)));
+    return `${storeName(settings)} ${found}`;
   }
-  const { loadBinding, refuseUnwritable } = await import("./sqlite-file.ts");
   loadBinding();
   refuseUnwritable(settings.sqliteFile);
   return `${settings.sqliteFile} will be made at the first start.`;

@@ -1,6 +1,8 @@
 import { Fault } from "../fault.ts";
 import { migrate, readVersion, SCHEMA_VERSION } from "./migrations.ts";
-import { explained, nameOf, type StoreSettings, unusable } from "./settings.ts";
+import { explained, type StoreSettings, storeName, unusable } from "./settings.ts";
+import { openSqlite } from "./sqlite.ts";
+import { lock } from "./sqlite-file.ts";
 import type { Engine, Store } from "./store.ts";
 import type { Db } from "./tables.ts";
 
@@ -8,9 +10,10 @@ import type { Db } from "./tables.ts";
 export async function openAsFound(settings: StoreSettings): Promise<Engine> {
   let engine: Engine | undefined;
   try {
+    // The PostgreSQL driver is slow to load, and a command on SQLite should not wait for it.
     engine = settings.databaseUrl
       ? (await import("./postgres.ts")).openPostgres(settings.databaseUrl)
-      : (await import("./sqlite.ts")).openSqlite(settings.sqliteFile);
+      : openSqlite(settings.sqliteFile);
     await engine.version();
     return engine;
   } catch (cause) {
@@ -50,7 +53,7 @@ export async function withoutUpgrade(engine: Engine, settings: StoreSettings): P
     if (version === SCHEMA_VERSION) return;
     throw new Fault(
       "STORE_TOO_OLD",
-      `${nameOf(settings)} is in an older Recipebot's format (${version}; this release writes ${SCHEMA_VERSION}), so nothing was done. Stop any older server, then start this release's or run \`recipebot upgrade\`.`,
+      `${storeName(settings)} is in an older Recipebot's format (${version}; this release writes ${SCHEMA_VERSION}), so nothing was done. Stop any older server, then start this release's or run \`recipebot upgrade\`.`,
     );
   }
   if ((await engine.version()) === 0) await engine.rebuild(create);
@@ -64,7 +67,7 @@ export async function withoutUpgrade(engine: Engine, settings: StoreSettings): P
 /** Keeps any other server off a SQLite file, and returns the release. On PostgreSQL several may run. */
 export async function lockForServer(settings: StoreSettings, wayOut: string): Promise<() => void> {
   try {
-    return settings.databaseUrl ? () => {} : (await import("./sqlite-file.ts")).lock(settings.sqliteFile, wayOut);
+    return settings.databaseUrl ? () => {} : lock(settings.sqliteFile, wayOut);
   } catch (cause) {
     throw unusable(settings, cause);
   }

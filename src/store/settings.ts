@@ -9,11 +9,12 @@ export interface StoreSettings {
   sqliteFile: string;
 }
 
-export const nameOf = ({ databaseUrl, sqliteFile }: StoreSettings): string => (databaseUrl ? "PostgreSQL" : sqliteFile);
+export const storeName = ({ databaseUrl, sqliteFile }: StoreSettings): string =>
+  databaseUrl ? "PostgreSQL" : sqliteFile;
 
 export function unusable(settings: StoreSettings, cause: unknown): Fault {
   if (cause instanceof Fault) return cause;
-  const [name, why] = [nameOf(settings), messageOf(cause) || codeOf(cause)];
+  const [name, why] = [storeName(settings), messageOf(cause) || codeOf(cause)];
   if (isDamage(cause)) {
     const wayOut = "Stop the server, keep the damaged store aside, and `recipebot restore` a backup into an empty one.";
     return new Fault("STORE_DAMAGED", `${name} is damaged: ${why}. ${wayOut}`, { cause });

@@ -10,7 +10,6 @@ import {
   sql,
   type TransactionSettings,
 } from "kysely";
-import { LRUCache } from "lru-cache";
 import { readVersion } from "./migrations.ts";
 import { isDamage } from "./outage.ts";
 import { loadBinding, openForReading, openForWriting, refuseUnwritable, writeRefusal } from "./sqlite-file.ts";
@@ -20,11 +19,11 @@ import type { Db, Tables } from "./tables.ts";
 /** Reading a larger file whole would hold up the start, so that is left to `doctor`. */
 const CHECKED_AT_START_BYTES = 50_000_000;
 
-class Driver extends SqliteDriver {
+class WritingDriver extends SqliteDriver {
   readonly #database: Database.Database;
 
-  constructor(config: SqliteDialectConfig, database: Database.Database) {
-    super(config);
+  constructor(database: Database.Database) {
+    super({ database });
     this.#database = database;
   }
 
@@ -100,14 +99,8 @@ function openWritable(file: string): Engine {
   const database = openForWriting(file);
   database.pragma("synchronous = FULL");
 
-  // Kysely prepares every query anew, which takes longer than running it.
-  const statements = new LRUCache<string, Database.Statement>({
-    max: 200,
-    memoMethod: (text) => database.prepare(text),
-  });
-  const config = { database: { prepare: (text: string) => statements.memo(text), close: () => database.close() } };
-  const dialect = new SqliteDialect(config);
-  dialect.createDriver = () => new Driver(config, database);
+  const dialect = new SqliteDialect({ database });
+  dialect.createDriver = () => new WritingDriver(database);
   // Damage does not heal, and only the query that needs the broken page meets it.
   let damage: unknown;
   function noteDamage(error: unknown): void {

@@ -11,6 +11,12 @@ function toRow({ id, author, channel, root, status, head, ...state }: Thread) {
   return { id, author, ...place, status, head, state: JSON.stringify(state), updated_at: timestamp() };
 }
 
+const select = (db: Db, key: { id: string } | { channel: string; root: string }) =>
+  db
+    .selectFrom("threads")
+    .selectAll()
+    .where((is) => is.and(key));
+
 export async function insertThread(tx: Db, thread: Thread): Promise<void> {
   await tx
     .insertInto("threads")
@@ -26,20 +32,15 @@ export async function updateThread(tx: Db, id: string, changes: Partial<Thread>)
 }
 
 export const readThread = async (db: Db, id: string): Promise<Thread> =>
-  toThread(await db.selectFrom("threads").selectAll().where("id", "=", id).executeTakeFirstOrThrow());
+  toThread(await select(db, { id }).executeTakeFirstOrThrow());
 
 export async function findThread(db: Db, id: string): Promise<Thread | undefined> {
-  const row = await db.selectFrom("threads").selectAll().where("id", "=", id).executeTakeFirst();
+  const row = await select(db, { id }).executeTakeFirst();
   return row && toThread(row);
 }
 
 export async function findThreadAt(db: Db, channel: string, root: string): Promise<Thread | undefined> {
-  const row = await db
-    .selectFrom("threads")
-    .selectAll()
-    .where("channel", "=", channel)
-    .where("root", "=", root)
-    .executeTakeFirst();
+  const row = await select(db, { channel, root }).executeTakeFirst();
   return row && toThread(row);
 }
 

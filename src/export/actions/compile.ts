@@ -5,11 +5,11 @@ import type { ExportContext } from "../bundle.ts";
 import { laneRoom, shareBudget } from "./budget.ts";
 import type { Program } from "./program.ts";
 import { collectRefusals, OR_AGENT, type Refuse } from "./refusals.ts";
-import { checkSchedule } from "./schedule.ts";
+import { checkGithubSchedule } from "./schedule.ts";
 import { unroll } from "./unroll.ts";
 
 function checkStart({ start, inputs = [] }: Recipe, refuse: Refuse): void {
-  if (start.kind === "schedule") checkSchedule(start, refuse);
+  if (start.kind === "schedule") checkGithubSchedule(start, refuse);
   if (start.kind === "event" && start.on.startsWith("slack.")) {
     const fix = `Use a schedule or a GitHub event, ${OR_AGENT}`;
     refuse("SLACK_EVENT", "start.on", `GitHub Actions cannot start on \`${start.on}\`.`, fix);

@@ -8,7 +8,7 @@ import { SCRIPT } from "./script.ts";
 import { readOnlyPaths } from "./triggers.ts";
 import { workflowFiles } from "./workflow.ts";
 
-function planOf({ recipe, repos, tasks, references }: Program): Plan {
+function toPlan({ recipe, repos, tasks, references }: Program): Plan {
   const { name, title, start } = recipe;
   const inputs = (recipe.inputs ?? []).map((input) => ({ name: input.name, default: input.default }));
   const recipients = [
@@ -30,7 +30,7 @@ function planOf({ recipe, repos, tasks, references }: Program): Plan {
 }
 
 export function actionsBundle(program: Program, context: ExportContext): Bundle {
-  const plan = planOf(program);
+  const plan = toPlan(program);
   const secrets = secretsFor(program, plan);
   // Only the run can tell whether the repositories that it is asked about are its own, or public.
   const required = secrets.map(({ name }) => name).filter((name) => name !== READ_TOKEN && name !== WRITE_TOKEN);

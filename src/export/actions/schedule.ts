@@ -1,5 +1,5 @@
 import { EVERY_WEEK, type ParsedCron, parseCron } from "../../recipe/cron.ts";
-import { zoneName } from "../../recipe/zones.ts";
+import { zoneInItsCase, zoneName } from "../../recipe/zones.ts";
 import type { Refuse } from "./refusals.ts";
 
 interface Schedule {
@@ -20,10 +20,9 @@ function portable({ fields, pattern, minutes, hours, days, months }: ParsedCron)
 
 export function githubSchedule({ cron, timezone }: Schedule) {
   const parsed = parseCron(cron);
-  const known = zoneName(timezone);
-  // Node's name can be an old one, such as Asia/Calcutta, so it only mends the case. UTC is GitHub's default.
-  const zone = known?.toLowerCase() === timezone.toLowerCase() ? known : timezone;
-  return { cron: parsed && portable(parsed), timezone: known === "UTC" ? undefined : zone };
+  // UTC is GitHub's default.
+  const zone = zoneName(timezone) === "UTC" ? undefined : zoneInItsCase(timezone);
+  return { cron: parsed && portable(parsed), timezone: zone };
 }
 
 function isPlain({ pattern, nearest }: ParsedCron): boolean {
@@ -36,7 +35,7 @@ function isTooOften({ minutes, hours }: ParsedCron): boolean {
   return times.some((time, index) => (times[index + 1] ?? (times[0] ?? 0) + 24 * 60) - time < MIN_GAP_MINUTES);
 }
 
-export function checkSchedule({ cron }: Schedule, refuse: Refuse): void {
+export function checkGithubSchedule({ cron }: Schedule, refuse: Refuse): void {
   const parsed = parseCron(cron);
   const no = (code: string, message: string, fix: string) => refuse(code, "start.cron", message, fix);
   if (!parsed) return;

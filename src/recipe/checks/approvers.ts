@@ -4,7 +4,7 @@ import { MAX_STEPS, type Recipe, type StepOf } from "../schema.ts";
 import { allSteps, type PlacedStep } from "../steps.ts";
 import { quoted } from "../words.ts";
 import { askCalled } from "./called.ts";
-import { defaultsOf, pathsOf, withDefaults } from "./defaults.ts";
+import { pathsOf, referencesByInput, withDefaults } from "./defaults.ts";
 import { MAX_WORDED, type Subject } from "./subject.ts";
 
 /** Stands among references for the items of a glob. */
@@ -29,7 +29,7 @@ type Trace = (text: string, lane?: StepOf<"each">) => string[];
 
 /** Traces a text, through items and defaults, to the inputs that it draws on and the first source that no person fills. */
 function tracer(recipe: Recipe, given: Record<string, string> = {}): Trace {
-  const defaults = defaultsOf(recipe);
+  const defaults = referencesByInput(recipe);
   for (const name of Object.keys(given)) defaults.set(`inputs.${name}`, []);
   const kept = (paths: string[]) => [
     ...new Set(paths.filter((path) => defaults.has(path))),

@@ -9,7 +9,7 @@ type Defaults = Map<string, string[]>;
 export const pathsOf = (text: string): string[] => referencesIn(text).map(({ path }) => path);
 
 /** Inputs past the limit are an error already, and would only cost time here. */
-export const defaultsOf = ({ inputs = [] }: Recipe): Defaults =>
+export const referencesByInput = ({ inputs = [] }: Recipe): Defaults =>
   new Map(inputs.slice(0, MAX_INPUTS).map((input) => [`inputs.${input.name}`, pathsOf(input.default ?? "")]));
 
 /** These references, and all that their defaults lead to. */
@@ -20,7 +20,7 @@ export function withDefaults(paths: string[], defaults: Defaults): Set<string> {
 }
 
 export function checkDefaults({ recipe, report }: Subject): void {
-  const defaults = defaultsOf(recipe);
+  const defaults = referencesByInput(recipe);
   for (const [index, { name }] of (recipe.inputs ?? []).slice(0, MAX_INPUTS).entries()) {
     const path = `inputs.${name}`;
     if (!withDefaults(defaults.get(path) ?? [], defaults).has(path)) continue;

@@ -1,6 +1,6 @@
 import { Cron } from "croner";
 import { dollars } from "../../dollars.ts";
-import { CRON_FIELDS, fieldsOf, isUneven, lengthsOf, mostDaysPerMonth, type ParsedCron, parseCron } from "../cron.ts";
+import { CRON_FIELDS, isUneven, lengthsOf, mostDaysPerMonth, type ParsedCron, parseCron, splitCron } from "../cron.ts";
 import { clockTime } from "../cron-words.ts";
 import { mostRunsPerMonth, timesIn } from "../schedule.ts";
 import { counted, quoted } from "../words.ts";
@@ -11,7 +11,7 @@ const AT = ["start", "cron"];
 const MAX_QUIET_RUNS_A_DAY = 48;
 
 function reportInvalid(text: string, report: Report): void {
-  const fields = fieldsOf(text);
+  const fields = splitCron(text);
   const alone = (index: number) => fields.map((field, at) => (at === index ? field : "*")).join(" ");
   const faulty = fields.length === 5 && CRON_FIELDS.find((_, index) => !parseCron(alone(index)));
   if (faulty) {

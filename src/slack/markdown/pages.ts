@@ -1,6 +1,6 @@
-import { setImmediate } from "node:timers/promises";
 import type { KnownBlock } from "@slack/types";
 import type { MarkedToken } from "marked";
+import { pacer } from "../../deadline.ts";
 import { LIMITS } from "../limits.ts";
 import { blocksOf } from "./blocks.ts";
 import { PlaybookLexer } from "./lexer.ts";
@@ -11,7 +11,6 @@ import { richBlocks, sizeOf } from "./rich-text.ts";
 const MAX_BLOCKS = LIMITS.messageBlocks - 8;
 const MAX_SIZE = LIMITS.messageText - 1500;
 const MAX_MOVED = 4;
-const SLICE_MS = 8;
 const SHORT_PARAGRAPH = 300;
 /** A reference file's own frontmatter is shown as code: as Markdown it would be one long heading. */
 const FRONTMATTER = /^---\r?\n[\w-]+:.{0,4000}?\n---\r?\n/s;
@@ -60,15 +59,6 @@ function carryNumbering(before?: MarkedToken, after?: MarkedToken): void {
 function leadsIn(token: MarkedToken, before?: MarkedToken): boolean {
   if (token.type !== "paragraph") return token.type === "heading" || token.type === "hr";
   return token.text.length < SHORT_PARAGRAPH && (before?.type === "heading" || /[:：]\**$/.test(token.text));
-}
-
-function pacer(): () => Promise<void> {
-  let since = performance.now();
-  return async () => {
-    if (performance.now() - since < SLICE_MS) return;
-    await setImmediate();
-    since = performance.now();
-  };
 }
 
 type Placed = { block: KnownBlock; size: number; leadsIn: boolean };

@@ -18,7 +18,7 @@ export function* piecesOf(markdown: string): Generator<string> {
   let length = 0;
   let fence: Fence | undefined;
   let tableHead: string[] = [];
-  for (const line of linesOf(markdown)) {
+  for (const line of boundedLines(markdown)) {
     const previous = lines.at(-1) ?? "";
     if (!line.includes("|")) tableHead = [];
     if (length > (fence ? roomInFence(fence, line) : roomBefore(line, previous))) {
@@ -56,7 +56,7 @@ function fenceAfter(line: string, open?: Fence): Fence | undefined {
   return closes || (indent === 0 && open.indent > 3) ? undefined : open;
 }
 
-function* linesOf(markdown: string): Generator<string> {
+function* boundedLines(markdown: string): Generator<string> {
   for (const [, line = ""] of markdown.matchAll(/([^\r\n]*)(?:\r\n?|\n|$)/g)) {
     if (line.length <= LONGEST) yield line;
     else yield* chunksOf(line, LONGEST);

@@ -32,20 +32,15 @@ export const sectionOf = (elements: Span[]): RichTextSection => ({ type: "rich_t
 
 /** Parts that belong together, in as few blocks as their size allows. */
 export function* richBlocks(parts: Iterable<Part>): Generator<RichTextBlock> {
-  let elements: RichTextBlockElement[] = [];
-  let size = 0;
-  for (const part of parts) {
-    for (const element of elementsOf(part)) {
-      const added = sizeOf(element);
-      if (size > 0 && size + added > BLOCK_SIZE) {
-        yield { type: "rich_text", elements };
-        [elements, size] = [[], 0];
-      }
-      append(elements, element);
-      size += added;
-    }
+  for (const group of groupsOf(elementsOfAll(parts))) {
+    const elements: RichTextBlockElement[] = [];
+    for (const element of group) append(elements, element);
+    yield { type: "rich_text", elements };
   }
-  if (size > 0) yield { type: "rich_text", elements };
+}
+
+function* elementsOfAll(parts: Iterable<Part>): Generator<RichTextBlockElement> {
+  for (const part of parts) yield* elementsOf(part);
 }
 
 /** Slack takes no text that is empty, and none over 3,000 characters. */
@@ -61,7 +56,7 @@ function* elementsOf(part: Part): Generator<RichTextBlockElement> {
     return;
   }
   let item = part.kind === "item" ? part : undefined;
-  for (const spans of groupsOf(item && part.spans.length === 0 ? textSpan(" ") : part.spans)) {
+  for (const spans of groupsOf(item && part.spans.length === 0 ? textSpan(" ") : fitted(part.spans))) {
     if (item) {
       const indent = Math.min(item.indent, LIMITS.listIndent);
       const order = item.number ? { style: "ordered" as const, offset: item.number - 1 } : { style: "bullet" as const };
@@ -71,16 +66,18 @@ function* elementsOf(part: Part): Generator<RichTextBlockElement> {
   }
 }
 
-function* groupsOf(spans: Span[]): Generator<Span[]> {
-  let group: Span[] = [];
+/** In order, as many at a time as fit in a block. */
+function* groupsOf<Item>(items: Iterable<Item>): Generator<Item[]> {
+  let group: Item[] = [];
   let size = 0;
-  for (const span of fitted(spans)) {
-    if (size > 0 && size + sizeOf(span) > BLOCK_SIZE) {
+  for (const item of items) {
+    const added = sizeOf(item);
+    if (size > 0 && size + added > BLOCK_SIZE) {
       yield group;
       [group, size] = [[], 0];
     }
-    group.push(span);
-    size += sizeOf(span);
+    group.push(item);
+    size += added;
   }
   if (size > 0) yield group;
 }

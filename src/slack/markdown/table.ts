@@ -7,10 +7,10 @@ import { fitted, LARGE_BLOCK_SIZE, richBlocks, sectionOf, sizeOf } from "./rich-
 
 const MAX_HEADER_SIZE = 2000;
 
-type Row = TableBlock["rows"][number];
+type TableRow = TableBlock["rows"][number];
 
 /** Slack takes no empty cell. */
-const BLANK: Row[number] = { type: "raw_text", text: " " };
+const BLANK: TableRow[number] = { type: "raw_text", text: " " };
 
 /** As many tables as it takes, each under the header. What no table can hold becomes lines of text. */
 export function* tableBlocks(table: Tokens.Table, lexer: PlaybookLexer): Generator<KnownBlock> {
@@ -25,7 +25,7 @@ export function* tableBlocks(table: Tokens.Table, lexer: PlaybookLexer): Generat
     return;
   }
   const column_settings = table.align.map((align) => ({ is_wrapped: true, ...(align && { align }) }));
-  let rows: Row[] = [];
+  let rows: TableRow[] = [];
   let size = 0;
   for (const [index, line] of lines.entries()) {
     const cells = cellsIn(line);
@@ -61,7 +61,7 @@ function splitRow(line: string, columns: number): string[] {
   return cells.map((cell) => cell.trim().replaceAll("\\|", "|"));
 }
 
-const cellOf = (spans: Span[]): Row[number] =>
+const cellOf = (spans: Span[]): TableRow[number] =>
   plainOf(spans) ? { type: "rich_text", elements: [sectionOf(fitted(spans))] } : BLANK;
 
 const asLine = (cells: Span[][]) =>

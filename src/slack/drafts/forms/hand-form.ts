@@ -10,7 +10,7 @@ import type { Revision } from "../../../store/records.ts";
 import { fitting } from "../../blocks/blocks.ts";
 import { type Answers, boxText, type Field, faultsOf, type Reading, readForm, type Values } from "../../blocks/form.ts";
 import { LIMITS } from "../../limits.ts";
-import { nameFields, runFields, settled } from "./recipe-fields.ts";
+import { asRecipeValues, nameFields, runFields } from "./recipe-fields.ts";
 
 function stepFields(step: Step): Field[] {
   const main = mainText(step);
@@ -60,10 +60,10 @@ function redirectFailures(fields: Field[], values: Values): void {
 const valuesOf = (fields: Field[]): Values => new Map(fields.map(({ path, value }) => [path, value]));
 
 function editsOf(recipe: Recipe, fields: Field[], values: Values): Edit[] {
-  const before = settled(valuesOf(fields), recipe.start);
+  const before = asRecipeValues(valuesOf(fields), recipe.start);
   const inputNamed = (name: string) =>
     recipe.inputs?.find((input) => input.name === name) ?? { name, description: name };
-  return [...settled(values, recipe.start)]
+  return [...asRecipeValues(values, recipe.start)]
     .filter(([path, value]) => !same(value, before.get(path)))
     .map(([path, value]): Edit => {
       if (value === undefined) return { op: "remove", path };

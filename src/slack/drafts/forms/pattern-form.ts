@@ -5,7 +5,7 @@ import { instantiatePattern, type Pattern } from "../../../recipe/patterns.ts";
 import { recipeSchema } from "../../../recipe/schema.ts";
 import { allSteps, toolsOf } from "../../../recipe/steps.ts";
 import { type Answers, type Field, faultsOf, type Reading, readForm, type Values } from "../../blocks/form.ts";
-import { nameFields, runFields, settled } from "./recipe-fields.ts";
+import { asRecipeValues, nameFields, runFields } from "./recipe-fields.ts";
 
 const LONG_TEXT = 60;
 
@@ -42,7 +42,11 @@ export function patternFields(pattern: Pattern, timezone?: string): Field[] {
 /** The parameters that the boxes give. Of what the example sets beside them, only what the steps need is kept. */
 function parametersOf(pattern: Pattern, values: Values, context: CheckContext): unknown {
   const { start, inputs, missingTools } = headSchema.parse(pattern.example);
-  const { "budget.costUsd": costUsd, "budget.minutes": minutes, ...boxes } = Object.fromEntries(settled(values, start));
+  const {
+    "budget.costUsd": costUsd,
+    "budget.minutes": minutes,
+    ...boxes
+  } = Object.fromEntries(asRecipeValues(values, start));
   const budget = costUsd === undefined && minutes === undefined ? undefined : { costUsd, minutes };
   // Through JSON, to drop what was left empty.
   const given = (more: object): unknown => JSON.parse(JSON.stringify({ ...boxes, budget, ...more }));

@@ -38,7 +38,7 @@ export function runFields({ start, budget, maxConcurrent }: Head, timezone = "UT
 }
 
 /** Turns the two schedule boxes into one `start`, and a name as typed into a name. */
-export function settled(boxes: Values, before?: Start): Values {
+export function asRecipeValues(boxes: Values, before?: Start): Values {
   const values = new Map(boxes);
   const [cron, timezone, name] = ["start.cron", "start.timezone", "name"].map((path) => values.get(path));
   values.delete("start.cron");
