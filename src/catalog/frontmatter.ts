@@ -21,10 +21,10 @@ const HEADING = /^#+ +(?![a-z][\w-]*:)\S/;
 export function frontmatterOf(text: string): Frontmatter {
   const start = afterComments(text);
   const line = linesOf(text.slice(0, start)).length;
-  const { lines, rest } = fenced(text.slice(start), line);
+  const { lines, body } = fenced(text.slice(start), line);
   refuseBodyText(lines, line + 1);
   // gray-matter would run `---js` as code and knows only one spelling of the fences, so it is given that one.
-  const { data: fields, content: body } = matter(["---", ...lines, "---", rest].join("\n"), {
+  const { data: fields } = matter(["---", ...lines, "---"].join("\n"), {
     engines: { yaml: (source) => readFields(linesOf(source), line) },
   });
   const endsInHeading = HEADING.test(lines.at(-1) ?? "") && lines.at(-2)?.trim() === "";
@@ -42,7 +42,7 @@ function afterComments(text: string): number {
 }
 
 /** Checks the fences, which gray-matter does not: without a closing one, it takes the whole file for frontmatter. */
-function fenced(text: string, line: number): { lines: string[]; rest: string } {
+function fenced(text: string, line: number): { lines: string[]; body: string } {
   const opening = /^-{3,}[^\S\r\n]*(?:([a-z]+)[^\S\r\n]*)?(?:\r(?!\n)|\r?\n)/i.exec(text);
   if (!opening) {
     throw new LineFault(
@@ -65,7 +65,7 @@ function fenced(text: string, line: number): { lines: string[]; rest: string } {
     );
   }
   if (closing[1]?.trim()) throw new LineFault(line, `The frontmatter never ends. ${close}, with nothing else on it.`);
-  return { lines, rest: inside.slice(closing.index + closing[0].length) };
+  return { lines, body: inside.slice(closing.index + closing[0].length) };
 }
 
 /**

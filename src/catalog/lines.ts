@@ -28,6 +28,7 @@ const CONFLICT_START = "<<<<<<<";
 
 /** Markers inside a code fence pass, since playbooks about git show them there. */
 export function conflictIn(markdown: string): LineFault | undefined {
+  if (!markdown.includes(CONFLICT_START)) return undefined;
   for (const [line, number] of linesOutsideCode(markdown)) {
     if (line.split(" ", 1)[0] !== CONFLICT_START) continue;
     return new LineFault(number, "A merge conflict starts here. Keep one side, and delete the markers.");

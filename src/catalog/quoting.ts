@@ -35,6 +35,10 @@ const folded = (text: string): string =>
     .trim()
     .replace(/\n(\n*)/g, (_, blank: string) => blank || " ");
 
+/** `yaml` builds a double-quoted text one character at a time, so that form is kept for line breaks. */
+const inQuotes = (text: string): string =>
+  text.includes("\n") ? JSON.stringify(text) : `'${text.replaceAll("'", "''")}'`;
+
 /** `start` is the line up to its value, spelt as YAML wants it. */
 function entryOf(line: string) {
   const [, bullets = "", spaced, key = spaced, value = ""] = ENTRY.exec(line) ?? [];
@@ -108,7 +112,7 @@ export function withValuesQuoted(typedLines: string[], firstLine: number): strin
           "This line is indented too far. Line it up with the one above.",
         );
       }
-      lines.splice(at, below.length + 1, start + JSON.stringify(meant), ...below.map(() => ""));
+      lines.splice(at, below.length + 1, start + inQuotes(meant), ...below.map(() => ""));
     } else if (isOpenList) lines.splice(at + 1, below.length, ...below.map((line) => " ".repeat(column + 1) + line));
     at += below.length;
   }
