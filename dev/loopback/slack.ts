@@ -8,6 +8,7 @@ import { createFiles } from "./files.ts";
 import { type Manifest, readManifest } from "./manifest.ts";
 import { actAs } from "./person.ts";
 import { type Methods, Refusal } from "./refusal.ts";
+import { restore, snapshotOf } from "./snapshot.ts";
 import { type Handler, intercept, listen } from "./transports.ts";
 import { createViews } from "./views.ts";
 import { authTest, createGate } from "./web-api.ts";
@@ -150,6 +151,9 @@ export function createFakeSlack(options: Options = {}) {
       await until(async () => [await check()], timeoutMs);
     },
     onChange,
+    snapshot: () => snapshotOf(workspace),
+    /** Fills a new workspace from another's `snapshot()`. */
+    restore: (snapshot: string) => restore(workspace, snapshot),
 
     manifest: workspace.manifest,
     /** The parts of the manifest that have been exercised. */

@@ -6,7 +6,7 @@ import type { Message, View } from "./workspace.ts";
 const names = new Map(
   [bot, ada, ben, cleo, guest, outsider, ...Object.values(channels)].map(({ id, name }) => [id, name]),
 );
-const nameOf = (id: string) => names.get(id) ?? id;
+export const nameOf = (id: string) => names.get(id) ?? id;
 
 /**
  * What a person reads, a line to a block: `@Ada` for a mention, `[Save]` for a button or an option. The `*` and `` ` ``

@@ -139,10 +139,21 @@ export class Workspace extends EventEmitter<{ change: [] }> {
     const parent = this.find(draft.channel, draft.thread_ts);
     const thread_ts = parent && !parent.visibleTo ? (parent.thread_ts ?? parent.ts) : undefined;
     const message = { ...draft, ts: this.nextTs(), thread_ts };
-    this.#messages.set(`${message.channel} ${message.ts}`, message);
-    for (const list of this.#listsOf(message)) list.push(message);
+    this.insert(message);
     this.emit("change");
     return message;
+  }
+
+  /** Files a message that is newer than all the others. */
+  insert(message: Message): void {
+    this.#micros = Math.max(this.#micros, Number(message.ts.replace(".", "")));
+    this.#messages.set(`${message.channel} ${message.ts}`, message);
+    for (const list of this.#listsOf(message)) list.push(message);
+  }
+
+  /** Oldest first. */
+  messages(): Message[] {
+    return [...this.#messages.values()];
   }
 
   remove(message: Message): void {

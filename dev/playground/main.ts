@@ -3,7 +3,10 @@ import { startApp } from "../../src/app.ts";
 import { loadEnvFile, readLocalSettings, readSettings } from "../../src/config.ts";
 import { Fault } from "../../src/fault.ts";
 import { APP_TOKEN, BOT_TOKEN, createFakeSlack } from "../loopback/slack.ts";
+import { keepIn } from "./keep.ts";
 import { servePage } from "./server.ts";
+
+const DATA_DIR = ".playground";
 
 // Only these reach the app, so the playground can touch neither a real workspace nor real data.
 const PASSED_ON = [
@@ -34,12 +37,13 @@ try {
     { command: draft, should_escape: true },
   ];
   const slack = createFakeSlack({ manifest: { commands } });
+  keepIn(`${DATA_DIR}/slack.json`, slack);
   const settings = readSettings({
     ...env,
     SLACK_API_URL: await slack.listen(),
     SLACK_BOT_TOKEN: BOT_TOKEN,
     SLACK_APP_TOKEN: APP_TOKEN,
-    RECIPEBOT_DATA_DIR: ".playground",
+    RECIPEBOT_DATA_DIR: DATA_DIR,
     PORT: "0",
     LOG_LEVEL: "warn",
   });

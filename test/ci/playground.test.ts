@@ -4,10 +4,11 @@ import { existsSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { text } from "node:stream/consumers";
+import { WebClient } from "@slack/web-api";
 import { type Browser, chromium } from "playwright-core";
 import { request } from "undici";
 import { afterAll, beforeAll, expect, it, onTestFinished } from "vitest";
-import { ben } from "../../dev/loopback/cast.ts";
+import { BOT_TOKEN, ben, channels, cleo, createFakeSlack } from "../../dev/loopback/slack.ts";
 
 const folder = mkdtempSync(join(tmpdir(), "playground-"));
 let browser: Browser;
@@ -69,7 +70,7 @@ afterAll(async () => {
   rmSync(folder, { recursive: true });
 });
 
-it("does the whole job with no key, and keeps the recipe over a restart", async () => {
+it("does the whole job with no key, and keeps the recipe and the messages over a restart", async () => {
   const { page, newest, dialog, press, shows, send } = await visit();
   await press("/recipe list");
   await shows("Only visible to you");
@@ -115,6 +116,14 @@ it("does the whole job with no key, and keeps the recipe over a restart", async 
   await playground.stop();
   playground = await start();
   await page.goto(playground.url);
+  await shows("Saved as version 1", card);
+  await card.getByRole("link", { name: /repl(y|ies)$/ }).click();
+  await page.locator("aside").getByText("Friday docs check").first().waitFor();
+  const again = page.waitForEvent("download");
+  await press("Download", card);
+  await page.locator("a[download]").first().click();
+  expect(await text(await (await again).createReadStream())).toContain("docs-check");
+  await expect.poll(() => page.locator("a[download]").count(), { timeout: 10_000 }).toBe(2);
   await send("/recipe show docs-check");
   await shows("Friday docs check");
   expect(existsSync(join(folder, ".playground"))).toBe(true);
@@ -154,8 +163,10 @@ it("lets a team undo, discard, approve, look back and start from anywhere", asyn
   await press("Save", card);
   await shows("Waiting for an approver", card);
   await page.getByRole("button", { name: /^Ben/ }).click();
+  await expect.poll(() => page.getByTitle("New messages").allTextContents()).toEqual(["Recipebot"]);
   await go("Recipebot");
   await press("Accept");
+  expect(await page.getByTitle("New messages").filter({ hasText: "Recipebot" }).count()).toBe(0);
   await shows("accepted");
   await go("Home");
   await shows("team-check", page.locator(".home"));
@@ -182,6 +193,32 @@ it("shows what a person types as text", async () => {
   await send(typed);
   await shows(typed);
   expect(await newest.locator("img, a, .mention").count()).toBe(0);
+});
+
+it("draws mentions of people, groups and everyone", async () => {
+  const slack = createFakeSlack();
+  const elements = [
+    { type: "user", user_id: cleo.id },
+    { type: "broadcast", range: "here" },
+    { type: "usergroup", usergroup_id: "S0ONCALL01" },
+  ];
+  const blocks = [
+    { type: "rich_text", elements: [{ type: "rich_text_section", elements }] },
+    { type: "section", text: { type: "mrkdwn", text: "<!channel> <!subteam^S0DESIGN01> <#C0LEADS001>" } },
+  ];
+  await new WebClient(BOT_TOKEN, { slackApiUrl: slack.intercept() }).chat.postMessage({
+    channel: channels.general.id,
+    text: "Mentions",
+    blocks,
+  });
+  await slack.close();
+  await playground.stop();
+  writeFileSync(join(folder, ".playground/slack.json"), slack.snapshot());
+  playground = await start();
+  const { newest } = await visit();
+  await expect
+    .poll(() => newest.locator(".mention").allTextContents(), { timeout: 10_000 })
+    .toEqual(["@Cleo", "@here", "@S0ONCALL01", "@channel", "@S0DESIGN01", "#leads"]);
 });
 
 it("answers only its own page", async () => {

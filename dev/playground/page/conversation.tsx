@@ -1,10 +1,11 @@
 import { useLayoutEffect, useRef, useState } from "react";
 import { bot } from "../../loopback/cast.ts";
+import { nameOf } from "../../loopback/text.ts";
 import type { Message } from "../../loopback/workspace.ts";
 import { Blocks } from "./blocks.tsx";
 import { formatDate } from "./dates.ts";
 import { Menu } from "./overlays.tsx";
-import { nameOf, useSession } from "./session.ts";
+import { useSession } from "./session.ts";
 import { Text } from "./text.tsx";
 
 type Props = {

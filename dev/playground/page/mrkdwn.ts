@@ -49,10 +49,13 @@ function words(text: string, style: Style): Inline[] {
 
 function markup(angled: string, style: Style): Inline {
   const [target = "", ...label] = decode(angled).split("|");
-  const [command, timestamp, format = ""] = target.split("^");
-  if (command === "!date") return { type: "date", timestamp: Number(timestamp), format };
+  const [command, subject = "", format = ""] = target.split("^");
+  if (command === "!date") return { type: "date", timestamp: Number(subject), format };
+  if (command === "!subteam") return { type: "usergroup", usergroup_id: subject };
+  const range = (["here", "channel", "everyone"] as const).find((one) => target === `!${one}`);
+  if (range) return { type: "broadcast", range };
   if (target.startsWith("@")) return { type: "user", user_id: target.slice(1) };
   if (target.startsWith("#")) return { type: "channel", channel_id: target.slice(1) };
-  if (target.startsWith("!")) return { type: "usergroup", usergroup_id: target.slice(1) };
+  if (target.startsWith("!")) return { type: "text", text: label.join("|") || `<${target}>`, style };
   return { type: "link", url: target, text: label.join("|") || target, style };
 }

@@ -1,9 +1,8 @@
 import { createContext, useContext } from "react";
-import { ada, ben, bot } from "../../loopback/cast.ts";
+import { ada, ben } from "../../loopback/cast.ts";
 import type { Action, Screen } from "../session.ts";
 
 export const PEOPLE = [ada, ben];
-export const nameOf = (id: string) => [...PEOPLE, bot].find((one) => one.id === id)?.name ?? id;
 
 export const Session = createContext<{ screen: Screen; act(action: Action): Promise<boolean> } | undefined>(undefined);
 

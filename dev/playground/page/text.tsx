@@ -1,10 +1,10 @@
 import type { ReactNode } from "react";
 import { Message as Drawn } from "slack-blocks-to-jsx";
 import type { Block, RichPart, TextObject } from "../../loopback/block-schema.ts";
-import { channels } from "../../loopback/cast.ts";
+import { nameOf } from "../../loopback/text.ts";
 import { formatDate } from "./dates.ts";
 import { richParts } from "./mrkdwn.ts";
-import { nameOf, useSession } from "./session.ts";
+import { useSession } from "./session.ts";
 
 const PERMALINK = /^https:\/\/acme\.slack\.test\/archives\/(\w+)\/p(\d+)(\d{6})(?:\?thread_ts=([\d.]+))?/;
 
@@ -22,6 +22,8 @@ export function Link({ href, className, children }: { href: string; className?: 
   );
 }
 
+const mention = (name: string) => <span className="mention">{name}</span>;
+
 export function Rich({ block }: { block: Extract<Block, { type: "rich_text" | "table" }> }) {
   const { tz } = useSession().screen.person;
   return (
@@ -36,9 +38,12 @@ export function Rich({ block }: { block: Extract<Block, { type: "rich_text" | "t
       hooks={{
         link: ({ href, children }) => <Link href={href}>{children}</Link>,
         date: ({ timestamp, format }) => formatDate(Number(timestamp), format, tz),
-        user: ({ id }) => <span className="mention">@{nameOf(id)}</span>,
-        usergroup: ({ id }) => <span className="mention">@{id}</span>,
-        channel: ({ id }) => <span className="mention">#{id === channels.general.id ? "general" : id}</span>,
+        user: ({ id }) => mention(`@${nameOf(id)}`),
+        usergroup: ({ id }) => mention(`@${id}`),
+        channel: ({ id }) => mention(`#${nameOf(id)}`),
+        atHere: () => mention("@here"),
+        atChannel: () => mention("@channel"),
+        atEveryone: () => mention("@everyone"),
       }}
     />
   );

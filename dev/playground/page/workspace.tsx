@@ -6,6 +6,7 @@ import { entriesOf } from "./control.tsx";
 import { Conversation } from "./conversation.tsx";
 import { Dialog } from "./overlays.tsx";
 import { PEOPLE, useSession } from "./session.ts";
+import { useUnread } from "./unread.ts";
 
 function onHashChange(listener: () => void) {
   addEventListener("hashchange", listener);
@@ -21,6 +22,12 @@ export function Workspace({ switchTo }: { switchTo(person: string): void }) {
   const posts = screen.threads.filter(({ root }) => root.channel === channel);
   const thread = posts.find(({ root }) => root.ts === threadTs);
   const [recipe, draft] = screen.commands;
+  const isUnread = useUnread(tab === "home" ? undefined : channel);
+  const linkTo = (id: string) => ({
+    href: `#${id}`,
+    "aria-current": id === channel,
+    ...(isUnread(id) && { className: "unread", title: "New messages" }),
+  });
 
   useEffect(() => {
     if (tab) act({ kind: "open", tab });
@@ -30,12 +37,8 @@ export function Workspace({ switchTo }: { switchTo(person: string): void }) {
     <div className="workspace">
       <nav>
         <h1>Recipebot playground</h1>
-        <a href={`#${channels.general.id}`} aria-current={!tab}>
-          # general
-        </a>
-        <a href={`#${screen.appDm}`} aria-current={Boolean(tab)}>
-          {bot.name}
-        </a>
+        <a {...linkTo(channels.general.id)}># general</a>
+        <a {...linkTo(screen.appDm)}>{bot.name}</a>
         <div className="people">
           {PEOPLE.map(({ id, name, tz }) => (
             <button key={id} type="button" aria-pressed={id === screen.person.id} onClick={() => switchTo(id)}>
