@@ -33,20 +33,24 @@ oauth_config:
       - channels:read
       - chat:write
       - commands
+      - files:read
       - files:write
       - groups:history
       - groups:read
       - im:history
       - im:write
+      - reactions:read
       - users:read
 settings:
   event_subscriptions:
     bot_events:
       - app_home_opened
       - app_mention
+      - member_joined_channel
       - message.channels
       - message.groups
       - message.im
+      - reaction_added
   interactivity:
     is_enabled: true
   org_deploy_enabled: false

@@ -2,6 +2,7 @@ export const BOT_TOKEN = "xoxb-loopback";
 export const APP_TOKEN = "xapp-loopback";
 export const SIGNING_SECRET = "loopback-signing-secret";
 export const TEAM_ID = "T0ACME0001";
+export const WORKSPACE_URL = "https://acme.slack.test/";
 export const APP_ID = "A0RECIPE01";
 export const BOT_ID = "B0RECIPE01";
 
@@ -10,6 +11,9 @@ export interface Person {
   /** Typing `@` and this name mentions them. */
   name: string;
   tz: string;
+  /** Unset: the same as `name`. */
+  real_name?: string;
+  title?: string;
   /** Set for a person of another organisation. */
   team_id?: string;
   is_restricted?: boolean;

@@ -3,9 +3,10 @@ import { blockErrors } from "./block-kit.ts";
 import { type Block, blockSchema } from "./block-schema.ts";
 import { bot } from "./cast.ts";
 import { elementsOf } from "./elements.ts";
-import { type Events, wireMessage } from "./events.ts";
+import type { Events } from "./events.ts";
 import { pingsIn } from "./pings.ts";
 import { type Args, flagArg, jsonArg, type Methods, Refusal, readArgs } from "./refusal.ts";
+import { permalinkOf, wireMessage } from "./wire.ts";
 import { type Message, newId, type Workspace } from "./workspace.ts";
 
 const UPDATE_TEXT = 4000;
@@ -156,9 +157,7 @@ export function createChat(workspace: Workspace, events: Events, strict: boolean
     },
     "chat.getPermalink"(args) {
       const { channel, message_ts } = readArgs(args, { channel: z.string(), message_ts: z.string() });
-      const { ts, thread_ts } = existing(workspace.knownChannel(channel).id, message_ts);
-      const query = thread_ts ? `?thread_ts=${thread_ts}&cid=${channel}` : "";
-      return { channel, permalink: `https://acme.slack.test/archives/${channel}/p${ts.replace(".", "")}${query}` };
+      return { channel, permalink: permalinkOf(existing(workspace.knownChannel(channel).id, message_ts)) };
     },
   };
 

@@ -1,7 +1,8 @@
 import * as z from "zod";
-import { bot, type Channel, TEAM_ID } from "./cast.ts";
-import { wireMessage } from "./events.ts";
+import { bot, type Channel, type Person, TEAM_ID } from "./cast.ts";
+import type { Events } from "./events.ts";
 import { type Args, flagArg, type Methods, Refusal, readArgs } from "./refusal.ts";
+import { wireMessage } from "./wire.ts";
 import type { Message, Workspace } from "./workspace.ts";
 
 const SCOPE_FAMILY = { public: "channels", private: "groups", im: "im" };
@@ -13,6 +14,17 @@ function wireChannel({ id, name, kind, hasBot, shared = false, archived = false,
   return { id, name, ...kinds, ...sharing, is_member: hasBot, is_archived: archived, context_team_id: TEAM_ID };
 }
 
+function wirePerson({ name, real_name = name, title = "", ...person }: Person) {
+  const usual = { team_id: TEAM_ID, deleted: false, is_bot: false, is_restricted: false, is_ultra_restricted: false };
+  return {
+    ...usual,
+    name: name.toLowerCase(),
+    real_name,
+    profile: { display_name: name, real_name, title },
+    ...person,
+  };
+}
+
 function numberedPage<Item>(args: Args, all: Item[]) {
   const { cursor, limit } = readArgs(args, {
     cursor: z.coerce.number().default(0),
@@ -22,8 +34,8 @@ function numberedPage<Item>(args: Args, all: Item[]) {
   return { items: all.slice(cursor, cursor + limit), response_metadata: { next_cursor } };
 }
 
-/** `users.info` and `conversations.*`. */
-export function conversationMethods(workspace: Workspace): Methods {
+/** `users.*` and `conversations.*`. */
+export function conversationMethods(workspace: Workspace, events: Events): Methods {
   const channelOf = (args: Args) => workspace.knownChannel(readArgs(args, { channel: z.string() }).channel);
 
   function readable(args: Args): string {
@@ -61,16 +73,14 @@ export function conversationMethods(workspace: Workspace): Methods {
   return {
     "users.info"(args) {
       workspace.needScope("users:read");
-      const { name, ...person } = workspace.person(readArgs(args, { user: z.string() }).user);
-      const usual = {
-        team_id: TEAM_ID,
-        deleted: false,
-        is_bot: false,
-        is_restricted: false,
-        is_ultra_restricted: false,
-      };
-      const names = { name: name.toLowerCase(), real_name: name, profile: { display_name: name, real_name: name } };
-      return { user: { ...usual, ...names, ...person } };
+      return { user: wirePerson(workspace.person(readArgs(args, { user: z.string() }).user)) };
+    },
+    "users.list"(args) {
+      workspace.needScope("users:read");
+      // People of other organisations are not listed, and those who have left are.
+      const ours = [...workspace.people.values()].filter(({ team_id = TEAM_ID }) => team_id === TEAM_ID);
+      const { items, response_metadata } = numberedPage(args, ours);
+      return { members: items.map(wirePerson), response_metadata };
     },
     "conversations.info"(args) {
       const channel = workspace.channel(readArgs(args, { channel: z.string() }).channel);
@@ -78,9 +88,10 @@ export function conversationMethods(workspace: Workspace): Methods {
       return { channel: wireChannel(channelOf(args)) };
     },
     "conversations.members"(args) {
-      const { kind, members = [...workspace.people.keys()] } = channelOf(args);
-      workspace.needScope(`${SCOPE_FAMILY[kind]}:read`);
-      const { items, response_metadata } = numberedPage(args, members);
+      const channel = channelOf(args);
+      workspace.needScope(`${SCOPE_FAMILY[channel.kind]}:read`);
+      const others = workspace.membersOf(channel).filter((id) => id !== bot.id);
+      const { items, response_metadata } = numberedPage(args, channel.hasBot ? [bot.id, ...others] : others);
       return { members: items, response_metadata };
     },
     "conversations.list"(args) {
@@ -104,6 +115,7 @@ export function conversationMethods(workspace: Workspace): Methods {
       if (channel.archived) throw new Refusal("is_archived");
       const warning = channel.hasBot ? "already_in_channel" : undefined;
       channel.hasBot = true;
+      if (!warning) events.botJoined(channel);
       return { channel: wireChannel(channel), warning };
     },
     "conversations.open"(args) {
@@ -117,7 +129,7 @@ export function conversationMethods(workspace: Workspace): Methods {
     "conversations.replies"(args) {
       const root = workspace.find(readable(args), readArgs(args, { ts: z.string() }).ts);
       if (!root || root.visibleTo) throw new Refusal("thread_not_found");
-      // Slack puts the root on every page, whatever `oldest` says.
+      // Slack puts the root on every page, whatever `oldest` says. A reply's `ts` gives that reply alone.
       return page(args, workspace.replies(root), "oldest", root);
     },
   };

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { APP_ID, BOT_ID, bot, type Channel, type Person, TEAM_ID } from "./cast.ts";
+import { APP_ID, bot, type Channel, type Person, TEAM_ID } from "./cast.ts";
 import { type Delivery, Unacknowledged } from "./delivery.ts";
+import { wireMessage } from "./wire.ts";
 import { type Message, newId, type Workspace } from "./workspace.ts";
 
 const MESSAGE_EVENTS = {
@@ -8,22 +9,6 @@ const MESSAGE_EVENTS = {
   private: { name: "message.groups", scope: "groups:history", channel_type: "group" },
   im: { name: "message.im", scope: "im:history", channel_type: "im" },
 };
-
-/** A message as the Web API and events carry it. */
-export function wireMessage(workspace: Workspace, message: Message) {
-  const { channel, visibleTo: _, ...shown } = message;
-  const replies = workspace.replies(message);
-  const team = workspace.people.get(message.user)?.team_id ?? TEAM_ID;
-  return {
-    type: "message",
-    ...shown,
-    team,
-    ...(workspace.channel(channel).shared && { user_team: team, source_team: team }),
-    ...(message.user === bot.id && { bot_id: BOT_ID, app_id: APP_ID }),
-    ...(message.thread_ts && { parent_user_id: workspace.find(channel, message.thread_ts)?.user }),
-    ...(replies.length > 0 && { thread_ts: message.ts, reply_count: replies.length, latest_reply: replies.at(-1)?.ts }),
-  };
-}
 
 export type Events = ReturnType<typeof createEvents>;
 
@@ -50,7 +35,7 @@ export function createEvents(workspace: Workspace, delivery: Delivery, retryMs: 
         event_time: Math.floor(Date.now() / 1000),
         authorizations: [{ enterprise_id: null, team_id: TEAM_ID, user_id: bot.id, is_bot: true }],
         is_ext_shared_channel: channel.shared ?? false,
-        event: { event_ts: workspace.nextTs(), ...event, channel: channel.id },
+        event: { event_ts: workspace.nextTs(), ...(!("item" in event) && { channel: channel.id }), ...event },
       },
     ];
   }
@@ -59,6 +44,13 @@ export function createEvents(workspace: Workspace, delivery: Delivery, retryMs: 
     const channel = workspace.channel(message.channel);
     const { channel_type, ...subscription } = MESSAGE_EVENTS[channel.kind];
     return wrap(subscription, channel, { type: "message", channel_type, ...event }, echo);
+  }
+
+  function joinEvent(channel: Channel, user: string, inviter?: string, echo = false): Envelope[] {
+    const scope = channel.kind === "private" ? "groups:read" : "channels:read";
+    const team = workspace.person(user).team_id ?? TEAM_ID;
+    const event = { type: "member_joined_channel", user, channel_type: "C", team, inviter };
+    return wrap({ name: event.type, scope }, channel, event, echo);
   }
 
   async function deliver(envelope: Envelope, firstTry: number, echo = false): Promise<void> {
@@ -82,9 +74,12 @@ export function createEvents(workspace: Workspace, delivery: Delivery, retryMs: 
   }
 
   /** Nobody waits for an echo. One that is never acknowledged shows only in the delivery log. */
+  function sendEchoes(envelopes: Envelope[]): void {
+    for (const envelope of envelopes) deliver(envelope, 0, true).catch(() => {});
+  }
+
   function echo(message: Message, event: object): void {
-    if (message.visibleTo) return;
-    for (const envelope of messageEvent(message, event, true)) deliver(envelope, 0, true).catch(() => {});
+    if (!message.visibleTo) sendEchoes(messageEvent(message, event, true));
   }
 
   return {
@@ -97,6 +92,19 @@ export function createEvents(workspace: Workspace, delivery: Delivery, retryMs: 
           : [];
       return fromPerson([...mention, ...messageEvent(message, event)]);
     },
+    reacted({ channel, ts, user }: Message, person: Person, reaction: string): Promise<void> {
+      const item = { type: "message", channel, ts };
+      const author = workspace.people.has(user) && { item_user: user };
+      const event = { type: "reaction_added", user: person.id, reaction, item, ...author };
+      return fromPerson(wrap({ name: event.type, scope: "reactions:read" }, workspace.channel(channel), event));
+    },
+    /** A join comes twice: as its own event, and as the notice in the channel. */
+    joined: (notice: Message, inviter?: string) =>
+      fromPerson([
+        ...joinEvent(workspace.channel(notice.channel), notice.user, inviter),
+        ...messageEvent(notice, { ...wireMessage(workspace, notice), event_ts: notice.ts, inviter }),
+      ]),
+    botJoined: (channel: Channel) => sendEchoes(joinEvent(channel, bot.id, undefined, true)),
     opened(person: Person, tab: "home" | "messages"): Promise<void> {
       const event = { type: "app_home_opened", user: person.id, tab };
       return fromPerson(wrap({ name: "app_home_opened" }, workspace.appDm(person), event));

@@ -1,9 +1,14 @@
 import * as z from "zod";
+import { BOT_TOKEN } from "./cast.ts";
 import type { Chat } from "./chat.ts";
 import { jsonArg, type Methods, Refusal, readArgs } from "./refusal.ts";
+import { Page } from "./web-api.ts";
+import { mimetypeOf } from "./wire.ts";
 import { newId, type Workspace } from "./workspace.ts";
 
-/** The three calls of an upload, and the one that undoes it. */
+const SIGN_IN = "<!DOCTYPE html><html><title>Slack</title><body>Sign in to Acme</body></html>";
+
+/** The three calls of an upload, the one that undoes it, and downloads. */
 export function createFiles(workspace: Workspace, chat: Chat) {
   const methods: Methods = {
     "files.getUploadURLExternal"(args) {
@@ -52,5 +57,22 @@ export function createFiles(workspace: Workspace, chat: Chat) {
     return {};
   }
 
-  return { methods, upload };
+  /** Whoever may not read a file gets no error, but the page for signing in. */
+  function download(teamAndId: string, token: unknown): Page {
+    const id = teamAndId.replace(/^\w+-/, "");
+    const file = workspace.files.get(id);
+    if (!file?.content) return new Page(404, "text/html", "<!DOCTYPE html><html><body>Not found</body></html>");
+    const holdsIt = ({ files }: Record<string, unknown>) => JSON.stringify(files ?? []).includes(id);
+    const isShown = workspace
+      .messages()
+      .filter(({ channel }) => workspace.channel(channel).hasBot)
+      .some(({ files, attachments = [] }) => [{ files }, ...attachments].some(holdsIt));
+    if (token !== BOT_TOKEN || !isShown || !workspace.manifest.scopes.includes("files:read")) {
+      return new Page(200, "text/html; charset=utf-8", SIGN_IN);
+    }
+    workspace.needScope("files:read");
+    return new Page(200, mimetypeOf(file.name), file.content);
+  }
+
+  return { methods, upload, download };
 }

@@ -1,37 +1,31 @@
 import { once } from "node:events";
 import type { Block, Element } from "./block-schema.ts";
-import { APP_ID, type Channel, type Person, TEAM_ID } from "./cast.ts";
+import { APP_ID, type Person, TEAM_ID } from "./cast.ts";
 import { type Chat, hasTable } from "./chat.ts";
+import { compose, type Extras, type Thread, threadTs } from "./compose.ts";
 import type { Delivery } from "./delivery.ts";
 import { elementsOf, optionsOf } from "./elements.ts";
-import { type Events, wireMessage } from "./events.ts";
+import type { Events } from "./events.ts";
 import { clientErrors, type Entry, fill, inputKey, inputNamed, valuesOf, wireValue } from "./forms.ts";
 import { Refusal } from "./refusal.ts";
+import { takingPart, type Where } from "./taking-part.ts";
 import { encodeTyped, read, textOf } from "./text.ts";
 import { type Views, wireView } from "./views.ts";
+import { wireMessage } from "./wire.ts";
 import type { Message, View, Workspace } from "./workspace.ts";
 
-type Where = Channel | string;
-type Thread = Message | string;
 type Parts = { workspace: Workspace; delivery: Delivery; events: Events; chat: Chat; views: Views };
 
 const ANSWER_MS = 10_000;
-
-const threadTs = (thread?: Thread) => (typeof thread === "object" ? (thread.thread_ts ?? thread.ts) : thread);
 
 /** Each action resolves once the app has acknowledged it, and rejects with `Unacknowledged` if it never does. */
 export function actAs(person: Person, { workspace, delivery, events, chat, views }: Parts) {
   const { manifest, used } = workspace;
   const user = { id: person.id, username: person.name.toLowerCase(), team_id: person.team_id ?? TEAM_ID };
   const encode = (text: string) => encodeTyped(text, workspace.people.values(), workspace.channels.values());
+  const { enter, ...part } = takingPart(person, workspace, events);
   const modal = () => workspace.modals.get(person.id)?.at(-1);
   const home = () => workspace.homes.get(person.id);
-
-  function enter(where: Where): Channel {
-    const channel = workspace.channel(typeof where === "string" ? where : where.id);
-    if (channel.members?.includes(person.id) === false) throw new Error(`${person.name} is not in ${channel.id}.`);
-    return channel;
-  }
 
   function interact(type: string, fields: object): Promise<unknown> {
     const from = { user, team: { id: TEAM_ID, domain: "acme" }, api_app_id: APP_ID, is_enterprise_install: false };
@@ -76,14 +70,9 @@ export function actAs(person: Person, { workspace, delivery, events, chat, views
   }
 
   /** `@Recipebot` mentions the bot, as `@Ada` does Ada; a typed `<@U…>` is only text. */
-  async function say(where: Where, text: string, options: { thread?: Thread; alsoToChannel?: boolean } = {}) {
-    const message = workspace.add({
-      channel: enter(where).id,
-      user: person.id,
-      text: encode(text),
-      thread_ts: threadTs(options.thread),
-      subtype: options.alsoToChannel ? "thread_broadcast" : undefined,
-    });
+  async function say(where: Where, text: string, extras: Extras = {}) {
+    const channel = enter(where).id;
+    const message = workspace.add({ ...compose(workspace, extras), channel, user: person.id, text: encode(text) });
     await events.said(message);
     return message;
   }
@@ -112,8 +101,9 @@ export function actAs(person: Person, { workspace, delivery, events, chat, views
     modal,
     home,
     say,
+    ...part,
     use,
-    dm: (text: string, options?: { thread?: Thread }) => say(workspace.appDm(person), text, options),
+    dm: (text: string, extras?: Extras) => say(workspace.appDm(person), text, extras),
 
     /** A channel's messages, or a thread's replies without its root. Oldest first, with their own ephemerals. */
     sees(where: Where, thread?: Thread): Message[] {

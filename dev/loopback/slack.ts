@@ -1,6 +1,7 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import type { Channel, Person } from "./cast.ts";
 import { createChat } from "./chat.ts";
+import { type AppPost, composeAsApp } from "./compose.ts";
 import { conversationMethods } from "./conversations.ts";
 import { createDelivery } from "./delivery.ts";
 import { createEvents } from "./events.ts";
@@ -53,7 +54,7 @@ export function createFakeSlack(options: Options = {}) {
     Object.entries({
       "auth.test": authTest,
       "apps.connections.open": async () => ({ url: (await server()).socketUrl() }),
-      ...conversationMethods(workspace),
+      ...conversationMethods(workspace, events),
       ...chat.methods,
       ...views.methods,
       ...files.methods,
@@ -64,6 +65,7 @@ export function createFakeSlack(options: Options = {}) {
     const [, area, name = ""] = path.split("/");
     if (area === "respond") return gate.pass("response_url", token, args, () => chat.respond(name, args));
     if (area === "upload") return gate.pass("upload", token, args, () => files.upload(name, args.content));
+    if (area === "files-pri") return gate.pass("download", token, { path }, () => files.download(name, token));
     return gate.pass(name, token, args, () => {
       const method = area === "api" && methods.get(name);
       if (!method) throw new Refusal("unknown_method", ["the loopback Slack has no such method"]);
@@ -133,6 +135,18 @@ export function createFakeSlack(options: Options = {}) {
     },
 
     as: (person: Person) => actAs(workspace.person(person.id), { workspace, delivery, events, chat, views }),
+    /** Another app posts. Resolves once Recipebot has acknowledged the event. */
+    async postAsApp({ id }: Channel, post: AppPost): Promise<Message> {
+      const message = workspace.add({ ...composeAsApp(workspace, post), channel: id });
+      await events.said(message);
+      return message;
+    },
+    /** Fills a channel's past, with no event. `at` is its time, and must be later than what the channel holds. */
+    seed({ id }: Channel, { at, ...message }: Omit<Message, "channel" | "ts"> & { at?: Date }): Message {
+      return workspace.add({ ...message, channel: id }, at);
+    },
+    /** The channel as it is now. */
+    channel: ({ id }: Channel): Readonly<Channel> => workspace.channel(id),
     addPerson(details: Partial<Person> & { name: string }): Person {
       const person = { id: newId("U"), tz: "UTC", ...details };
       workspace.people.set(person.id, person);

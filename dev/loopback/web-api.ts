@@ -1,4 +1,4 @@
-import { APP_TOKEN, BOT_ID, BOT_TOKEN, bot, TEAM_ID } from "./cast.ts";
+import { APP_TOKEN, BOT_ID, BOT_TOKEN, bot, TEAM_ID, WORKSPACE_URL } from "./cast.ts";
 import { type Args, Refusal } from "./refusal.ts";
 import type { Workspace } from "./workspace.ts";
 
@@ -7,7 +7,7 @@ export type Outage =
   { error: string } | { status: number; retryAfter?: number } | "reset" | "hang" | "done-then-reset" | "done-then-hang";
 
 export interface Call {
-  /** A Web API method, `response_url` or `upload`. */
+  /** A Web API method, `response_url`, `upload` or `download`. */
   method: string;
   args: Args;
   at: number;
@@ -15,17 +15,17 @@ export interface Call {
   error?: string;
 }
 
-export type Reply = { status: number; headers: Record<string, string>; body: string } | "reset" | "hang";
+export type Reply = { status: number; headers: Record<string, string>; body: string | Buffer } | "reset" | "hang";
 
 /** Calls a minute. `chat.postMessage` has its own rule: one a second in each channel, in bursts of up to five. */
 const PER_MINUTE: [RegExp, number][] = [
-  [/^conversations\.list/, 20],
+  [/^(conversations|users)\.list/, 20],
   [/^(chat\.update|conversations\.)/, 50],
   [/^(views\.|files\.|users\.info|chat\.postEphemeral)/, 100],
 ];
 
 export const authTest = () => ({
-  url: "https://acme.slack.test/",
+  url: WORKSPACE_URL,
   team: "Acme",
   team_id: TEAM_ID,
   user: "recipebot",
@@ -33,6 +33,15 @@ export const authTest = () => ({
   bot_id: BOT_ID,
   is_enterprise_install: false,
 });
+
+/** An answer that is not JSON. */
+export class Page {
+  readonly reply: Reply;
+
+  constructor(status: number, type: string, body: string | Buffer) {
+    this.reply = { status, headers: { "content-type": type }, body };
+  }
+}
 
 /** What stands in front of every call: injected outages, rates, tokens, and the record. */
 export function createGate(workspace: Workspace, rates: boolean) {
@@ -68,7 +77,8 @@ export function createGate(workspace: Workspace, rates: boolean) {
   async function answer(call: Call, token: unknown, run: () => object): Promise<Reply> {
     try {
       checkToken(call.method, token);
-      return json(200, { ok: true, ...(await run()) });
+      const result = await run();
+      return result instanceof Page ? result.reply : json(200, { ok: true, ...result });
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
       const { message, faults, extra } = error;

@@ -13,7 +13,11 @@ export interface Message {
   text: string;
   blocks?: Block[];
   thread_ts?: string;
-  subtype?: "thread_broadcast" | "tombstone";
+  subtype?: "thread_broadcast" | "tombstone" | "file_share" | "bot_message" | "channel_join" | "channel_leave";
+  /** Another app that posted it: as itself, or for the person in `user`. */
+  app?: { id: string; name: string };
+  attachments?: Record<string, unknown>[];
+  reactions?: { name: string; users: string[] }[];
   metadata?: unknown;
   files?: { id: string; name: string; title: string; size: number }[];
   /** The one person who sees an ephemeral message. */
@@ -36,6 +40,10 @@ export interface Ping {
   channel: string;
   visibleTo?: string;
 }
+
+const ERASED = { blocks: undefined, attachments: undefined, files: undefined, reactions: undefined, app: undefined };
+
+const tsOf = (micros: number) => String(micros).replace(/\d{6}$/, ".$&");
 
 export const newId = (prefix: string) => prefix + randomBytes(6).toString("hex").toUpperCase();
 
@@ -69,7 +77,11 @@ export class Workspace extends EventEmitter<{ change: [] }> {
   /** Taken from the clock, so none repeats after a restart. */
   nextTs(): string {
     this.#micros = Math.max(this.#micros + 1, Date.now() * 1000);
-    return String(this.#micros).replace(/\d{6}$/, ".$&");
+    return tsOf(this.#micros);
+  }
+
+  #freeTs(channel: string, micros: number): string {
+    return this.find(channel, tsOf(micros)) ? this.#freeTs(channel, micros + 1) : tsOf(micros);
   }
 
   needScope(scope: string): void {
@@ -110,6 +122,10 @@ export class Workspace extends EventEmitter<{ change: [] }> {
     return this.joinedChannel(id);
   }
 
+  membersOf({ members }: Channel): string[] {
+    return members ?? [...this.people.keys()];
+  }
+
   appDm(person: Person): Channel {
     const id = `D${person.id.slice(1)}`;
     if (!this.channels.has(id)) {
@@ -135,16 +151,16 @@ export class Workspace extends EventEmitter<{ change: [] }> {
   }
 
   /** As in Slack, a reply to a reply joins its thread, and a reply to nothing lands in the channel. */
-  add(draft: Omit<Message, "ts">): Message {
+  add(draft: Omit<Message, "ts">, at?: Date): Message {
     const parent = this.find(draft.channel, draft.thread_ts);
     const thread_ts = parent && !parent.visibleTo ? (parent.thread_ts ?? parent.ts) : undefined;
-    const message = { ...draft, ts: this.nextTs(), thread_ts };
+    const message = { ...draft, ts: at ? this.#freeTs(draft.channel, at.getTime() * 1000) : this.nextTs(), thread_ts };
     this.insert(message);
     this.emit("change");
     return message;
   }
 
-  /** Files a message that is newer than all the others. */
+  /** Files a message that is newer than the others in its channel or thread. */
   insert(message: Message): void {
     this.#micros = Math.max(this.#micros, Number(message.ts.replace(".", "")));
     this.#messages.set(`${message.channel} ${message.ts}`, message);
@@ -159,7 +175,7 @@ export class Workspace extends EventEmitter<{ change: [] }> {
   remove(message: Message): void {
     if (this.replies(message).length > 0) {
       const text = "This message was deleted.";
-      Object.assign(message, { subtype: "tombstone", user: "USLACKBOT", text, blocks: undefined });
+      Object.assign(message, { subtype: "tombstone", user: "USLACKBOT", text, ...ERASED });
     } else if (this.#messages.delete(`${message.channel} ${message.ts}`)) {
       for (const list of this.#listsOf(message)) list.splice(list.indexOf(message), 1);
     }

@@ -138,6 +138,43 @@ describe.each(["intercept", "listen"])("the Web API through %s", (serve) => {
     expect(slack.as(ada).sees(general)).toHaveLength(posted + 1);
   });
 
+  it("serves a file only to the bot's token, with files:read, from where the bot is", async () => {
+    const file = { name: "notes.txt", content: "secret" };
+    async function fetched({ token = BOT_TOKEN, removed = false, ...options }) {
+      const { slack, client } = await open(serve, { manifest: { events: [], ...options } });
+      await slack.as(ada).say(general, "", { file });
+      const { messages } = await client.conversations.history({ channel: general.id });
+      if (removed) slack.removeBot(general);
+      const response = await fetch(messages[0].files[0].url_private, { headers: { authorization: `Bearer ${token}` } });
+      return [response.status, await response.text()];
+    }
+    const signIn = [200, expect.stringContaining("<!DOCTYPE html>")];
+    expect(await fetched({})).toEqual([200, "secret"]);
+    expect(await fetched({ token: "xoxb-other" })).toEqual(signIn);
+    expect(await fetched({ scopes: ["channels:history"] })).toEqual(signIn);
+    expect(await fetched({ removed: true })).toEqual(signIn);
+  });
+
+  it("lets people react, join and leave only as Slack does", async () => {
+    const { slack, client } = await open(serve, { manifest: { events: [] } });
+    const [me, room] = [slack.as(ada), channels.private];
+    const message = await me.say(room, "hello");
+    await me.react(message, "eyes");
+    await expect(me.react(message, "eyes")).rejects.toThrow("already reacted");
+    await expect(me.join(room)).rejects.toThrow("already in");
+    await me.leave(room);
+    expect((await client.conversations.members({ channel: room.id })).members).not.toContain(ada.id);
+    expect(room.members).toContain(ada.id);
+    await expect(me.react(message, "+1")).rejects.toThrow("not in");
+    await expect(me.join(room)).rejects.toThrow("private");
+    await me.join(room, { invitedBy: ben });
+    expect((await client.conversations.history({ channel: room.id })).messages).toMatchObject([
+      { subtype: "channel_join", user: ada.id },
+      { subtype: "channel_leave", user: ada.id },
+      { reactions: [{ name: "eyes", users: [ada.id], count: 1 }] },
+    ]);
+  });
+
   it("holds posts to Slack's rate in each channel", async () => {
     const { client } = await open(serve, { rates: true });
     vi.useFakeTimers({ toFake: ["Date"] });
