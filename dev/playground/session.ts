@@ -1,7 +1,9 @@
 import * as z from "zod";
 import { elementsOf } from "../loopback/elements.ts";
 import { fill } from "../loopback/forms.ts";
-import { ada, ben, channels, type FakeSlack } from "../loopback/slack.ts";
+import { ada, ben, channels, cleo, type FakeSlack, type Message } from "../loopback/slack.ts";
+
+const CHANNELS = [channels.general, channels.publicWithoutBot, channels.private];
 
 const entries = z.record(z.string(), z.array(z.string()));
 const actionSchema = z.discriminatedUnion("kind", [
@@ -16,6 +18,8 @@ const actionSchema = z.discriminatedUnion("kind", [
   }),
   z.object({ kind: z.literal("submit"), entries }),
   z.object({ kind: z.literal("close") }),
+  z.object({ kind: z.literal("react"), ts: z.string(), emoji: z.string() }),
+  z.object({ kind: z.literal(["join", "leave"]), channel: z.string() }),
   z.object({ kind: z.literal("shortcut"), ts: z.string(), name: z.string() }),
   z.object({ kind: z.literal("open"), tab: z.enum(["home", "messages"]) }),
 ]);
@@ -28,7 +32,7 @@ export function sessionOf(slack: FakeSlack, personId: string | null) {
   const person = personId === ben.id ? ben : ada;
   const me = slack.as(person);
   const threads = () =>
-    [channels.general, me.appDm].flatMap((channel) =>
+    [...CHANNELS.filter(me.isIn), me.appDm].flatMap((channel) =>
       me.sees(channel).map((root) => ({ root, replies: me.sees(channel, root.ts) })),
     );
   const message = (ts: string) =>
@@ -44,7 +48,18 @@ export function sessionOf(slack: FakeSlack, personId: string | null) {
     return me.use(shown, block, elementsOf(block).find((one) => one.action_id === actionId) ?? gone(), values);
   }
 
+  function toggleReaction(target: Message, emoji: string) {
+    const isMine = target.reactions?.some(({ name, users }) => name === emoji && users.includes(me.id));
+    return isMine ? me.unreact(target, emoji) : me.react(target, emoji);
+  }
+
   function send({ channel, thread, text }: Extract<Action, { kind: "send" }>) {
+    const emoji = /^\+:(\S+):$/.exec(text)?.[1];
+    if (emoji) {
+      const last = me.sees(channel, thread).findLast(({ visibleTo }) => !visibleTo) ?? message(thread ?? "");
+      if (!last) throw new Error("There is no message to react to.");
+      return toggleReaction(last, emoji);
+    }
     if (!text.startsWith("/")) return me.say(channel, text, { thread });
     if (thread) throw new Error("Slash commands do not work in threads.");
     return me.command(channel, text);
@@ -54,6 +69,7 @@ export function sessionOf(slack: FakeSlack, personId: string | null) {
     screen: () => ({
       person,
       appDm: me.appDm.id,
+      channels: CHANNELS.map((channel) => ({ ...slack.channel(channel), isMember: me.isIn(channel) })),
       threads: threads(),
       modal: me.modal(),
       home: me.home(),
@@ -71,6 +87,12 @@ export function sessionOf(slack: FakeSlack, personId: string | null) {
           return me.submit(action.entries);
         case "close":
           return me.closeModal();
+        case "react":
+          return toggleReaction(message(action.ts) ?? gone(), action.emoji);
+        case "join":
+          return me.join(action.channel, action.channel === channels.private.id ? { invitedBy: cleo } : {});
+        case "leave":
+          return me.leave(action.channel);
         case "shortcut":
           return me.shortcut(message(action.ts) ?? gone(), action.name);
         case "open":

@@ -195,6 +195,38 @@ it("shows what a person types as text", async () => {
   expect(await newest.locator("img, a, .mention").count()).toBe(0);
 });
 
+it("lets people react, leave and join, in public and private channels", async () => {
+  const { page, newest, press, shows, send } = await visit();
+  const go = (name) => page.getByRole("link", { name, exact: true }).click();
+  await send("The printer is on fire");
+  await shows("The printer is on fire");
+  await newest.hover();
+  await press("Message actions", newest);
+  await page.getByRole("menuitem", { name: "React with :ticket:" }).click();
+  await send("+:fire:");
+  await shows("🔥");
+  await page.getByRole("button", { name: /^Ben/ }).click();
+  await press(":ticket: from Ada");
+  await press(":ticket: from Ada, Ben");
+  await page.getByRole("button", { name: ":ticket: from Ada", exact: true }).waitFor();
+
+  await go("# random");
+  await shows("Recipebot is not in this channel yet", page);
+  await press("Leave channel");
+  await press("Join channel");
+  await shows("has joined the channel");
+
+  await go("# leads (private)");
+  await page.getByLabel("Message #leads").fill("Salaries are due");
+  await page.keyboard.press("Enter");
+  await shows("Salaries are due");
+  await press("Leave channel");
+  await shows("You are not in #leads.", page);
+  expect(await page.getByText("Salaries are due").count()).toBe(0);
+  await press("Have Cleo invite you");
+  await shows("Salaries are due", page);
+});
+
 it("draws mentions of people, groups and everyone", async () => {
   const slack = createFakeSlack();
   const elements = [

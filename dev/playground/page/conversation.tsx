@@ -5,6 +5,7 @@ import type { Message } from "../../loopback/workspace.ts";
 import { Blocks } from "./blocks.tsx";
 import { formatDate } from "./dates.ts";
 import { Menu } from "./overlays.tsx";
+import { Reactions, USUAL_EMOJI } from "./reactions.tsx";
 import { useSession } from "./session.ts";
 import { Text } from "./text.tsx";
 
@@ -38,7 +39,10 @@ export function Conversation({ channel, thread, posts, placeholder, suggestions 
     <>
       <div className="scroll posts">
         {posts.length === 0 && (
-          <p className="quiet">This is Recipebot in a stand-in for Slack. Pick a suggestion, or type a command.</p>
+          <p className="quiet">
+            This is Recipebot in a stand-in for Slack. Pick a suggestion, or type a command. Typing +:tada: reacts to
+            the last message.
+          </p>
         )}
         {posts.map(({ root, replies }, index) => (
           <Post key={root.ts} message={root} replies={replies} isLast={index === posts.length - 1} />
@@ -87,6 +91,7 @@ function Post({ message, replies, isLast }: { message: Message; replies?: Messag
   const count = replies?.filter((reply) => !reply.visibleTo).length;
   const items = [
     ...(replies ? [{ label: "Reply in thread", pick: () => location.assign(threadLink) }] : []),
+    ...USUAL_EMOJI.map((emoji) => ({ label: `React with :${emoji}:`, pick: () => act({ kind: "react", ts, emoji }) })),
     ...screen.shortcuts.map((name) => ({ label: name, pick: () => act({ kind: "shortcut", ts, name }) })),
   ];
   return (
@@ -106,6 +111,7 @@ function Post({ message, replies, isLast }: { message: Message; replies?: Messag
             {name} <span className="quiet">{Math.ceil(size / 1000)} kB</span>
           </a>
         ))}
+        <Reactions message={message} />
         {count ? (
           <a className="replies" href={threadLink}>
             {count === 1 ? "1 reply" : `${count} replies`}

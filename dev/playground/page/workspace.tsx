@@ -1,5 +1,5 @@
 import { useEffect, useSyncExternalStore } from "react";
-import { bot, channels } from "../../loopback/cast.ts";
+import { bot, type Channel } from "../../loopback/cast.ts";
 import { read } from "../../loopback/text.ts";
 import { Blocks } from "./blocks.tsx";
 import { entriesOf } from "./control.tsx";
@@ -13,12 +13,15 @@ function onHashChange(listener: () => void) {
   return () => removeEventListener("hashchange", listener);
 }
 
+const titleOf = ({ kind, name }: Channel) => (kind === "private" ? `# ${name} (private)` : `# ${name}`);
+
 /** The address says what is open: `#home`, `#CHANNEL` or `#CHANNEL/THREAD`. */
 export function Workspace({ switchTo }: { switchTo(person: string): void }) {
   const { screen, act } = useSession();
   const [place = "", threadTs] = useSyncExternalStore(onHashChange, () => location.hash.slice(1)).split("/");
   const tab = place === "home" ? "home" : place.startsWith("D") ? "messages" : undefined;
-  const channel = tab ? screen.appDm : channels.general.id;
+  const room = tab ? undefined : (screen.channels.find(({ id }) => id === place) ?? screen.channels[0]);
+  const channel = room?.id ?? screen.appDm;
   const posts = screen.threads.filter(({ root }) => root.channel === channel);
   const thread = posts.find(({ root }) => root.ts === threadTs);
   const [recipe, draft] = screen.commands;
@@ -37,7 +40,11 @@ export function Workspace({ switchTo }: { switchTo(person: string): void }) {
     <div className="workspace">
       <nav>
         <h1>Recipebot playground</h1>
-        <a {...linkTo(channels.general.id)}># general</a>
+        {screen.channels.map((one) => (
+          <a key={one.id} {...linkTo(one.id)}>
+            {titleOf(one)}
+          </a>
+        ))}
         <a {...linkTo(screen.appDm)}>{bot.name}</a>
         <div className="people">
           {PEOPLE.map(({ id, name, tz }) => (
@@ -49,7 +56,13 @@ export function Workspace({ switchTo }: { switchTo(person: string): void }) {
       </nav>
       <main>
         <header>
-          <h2>{tab ? bot.name : "# general"}</h2>
+          <h2>{room ? titleOf(room) : bot.name}</h2>
+          {room && <span className="quiet grow">{!room.hasBot && `${bot.name} is not in this channel yet`}</span>}
+          {room?.isMember && (
+            <button type="button" onClick={() => act({ kind: "leave", channel })}>
+              Leave channel
+            </button>
+          )}
           {tab && (
             <>
               <a href="#home" aria-current={tab === "home"}>
@@ -65,12 +78,19 @@ export function Workspace({ switchTo }: { switchTo(person: string): void }) {
           <form className="scroll home" onSubmit={(event) => event.preventDefault()}>
             {screen.home && <Blocks blocks={screen.home.blocks} target={screen.home.id} />}
           </form>
+        ) : room?.isMember === false ? (
+          <div className="outside">
+            <p>You are not in #{room.name}.</p>
+            <button type="button" className="primary" onClick={() => act({ kind: "join", channel })}>
+              {room.kind === "private" ? "Have Cleo invite you" : "Join channel"}
+            </button>
+          </div>
         ) : (
           <Conversation
             key={channel}
             channel={channel}
             posts={posts}
-            placeholder={`Message ${tab ? bot.name : "#general"}`}
+            placeholder={`Message ${room ? `#${room.name}` : bot.name}`}
             suggestions={[
               `${recipe} list`,
               `${recipe} show video-explainer`,
