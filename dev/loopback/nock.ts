@@ -4,7 +4,7 @@ import type { Body, ReplyFnResult } from "nock";
 
 type Request = ClientRequest & { headers: Record<string, string> };
 
-/** Answers every GET and POST to an origin through nock, until the function that it returns is called. */
+/** Answers every GET, POST and PATCH to an origin through nock, until the function that it returns is called. */
 export function serveThroughNock(
   origin: string,
   answer: (request: Request, path: string, body: Body) => Promise<ReplyFnResult>,
@@ -14,7 +14,7 @@ export function serveThroughNock(
   const scope = nock(origin).persist();
   // A socket keeps its request alive. Behind nock an unanswered one is collected, and its timeout and abort with it.
   const held = new Set<Request>();
-  const interceptors = ["GET", "POST"].map((method) => scope.intercept(/.*/, method));
+  const interceptors = ["GET", "POST", "PATCH"].map((method) => scope.intercept(/.*/, method));
   for (const interceptor of interceptors) {
     interceptor.reply(function (path, body) {
       // nock points `this.req` at the newest request, so it is read before anything is awaited.
