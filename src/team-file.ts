@@ -8,9 +8,22 @@ import { Fault, messageOf } from "./fault.ts";
 import { DEFAULT_MODEL, type Price, priceOf, priceSchema } from "./model/prices.ts";
 import { DEFAULT_TEAM, type Team } from "./recipe/team.ts";
 import type { Commands } from "./slack/intents.ts";
+import {
+  connectionsSchema,
+  keepAsWritten,
+  linkFaults,
+  peopleSchema,
+  splitConnections,
+  toolSchema,
+} from "./team-connections.ts";
+import { choice, listOf, matching, person, text } from "./team-values.ts";
+import type { Connections } from "./tools/connections.ts";
 
 export interface TeamFile {
   team: Team;
+  connections: Connections;
+  /** Slack member ids, by GitHub login in lower case. */
+  people: Map<string, string>;
   caps: SpendCaps;
   approvers: string[];
   commands: Commands;
@@ -22,6 +35,8 @@ export interface TeamFile {
 
 export const DEFAULT_TEAM_FILE: TeamFile = {
   team: DEFAULT_TEAM,
+  connections: { mcp: {} },
+  people: new Map(),
   caps: { perRequestUsd: 1, perPersonDayUsd: 5, perWorkspaceDayUsd: 50 },
   approvers: [],
   commands: { recipe: "/recipe", draft: "/draft" },
@@ -35,29 +50,17 @@ const amount = z.preprocess(
     typeof value === "string" && /^\s*\$?\d+(\.\d+)?\s*$/.test(value) ? Number(value.replace("$", "")) : value,
   z.number("Must be a number of US dollars, like 5 or 2.50").nonnegative(),
 );
-const text = z.preprocess(
-  (value) => (typeof value === "object" ? value : String(value)),
-  z.string("Must be text. Put it in quotes").trim(),
-);
-const matching = (pattern: RegExp, message: string) => text.pipe(z.string().regex(pattern, message));
-const choice = <const Name extends string>(...names: Name[]) =>
-  text.transform((name) => name.toLowerCase()).pipe(z.enum(names));
-const listOf = <T>(item: z.ZodType<T>) =>
-  z.preprocess((value) => (typeof value === "string" ? value.split(/[\s,]+/).filter(Boolean) : value), z.array(item));
 const command = matching(/^\/?[a-z0-9_-]{1,31}$/, "Must be a slash command, like /recipe").transform((name) =>
   name.replace(/^\/?/, "/"),
 );
-const person = text
-  .transform((id) => id.replace(/^<?@|(\|.*)?>$/g, ""))
-  .pipe(
-    z.string().regex(/^[UW][A-Z0-9]{2,}$/, "Must be a Slack member id, like U012ABCDEF (profile, ⋮, Copy member ID)"),
-  );
 const repo = matching(/^[\w.-]+\/[\w.-]+$/, "Must be owner/name, like acme/api");
 
 const schema = z
   .strictObject({
     projects: z.record(z.string(), z.strictObject({ description: text.default(""), repos: listOf(repo) })),
-    tools: z.record(z.string(), z.strictObject({ description: text.default(""), access: choice("read", "write") })),
+    tools: z.record(z.string(), toolSchema),
+    connections: connectionsSchema,
+    people: peopleSchema,
     drafting: z.strictObject({ perRequestUsd: amount, perPersonDayUsd: amount, perWorkspaceDayUsd: amount }).partial(),
     runs: z
       .strictObject({
@@ -111,7 +114,12 @@ export function readTeamFile(path: string): TeamFile {
   const conflict = conflictIn(source);
   if (conflict) throw fault(`${path}, line ${conflict.line}: ${conflict.message}`);
   const [syntax] = document.errors;
-  if (syntax) throw fault(`${at(startOf(syntax, document))} is not YAML: ${syntax.message}.`);
+  if (syntax) {
+    const isVariable = source.split("\n")[lines.linePos(syntax.pos[0]).line - 1]?.match(/[:,[] *[^"',:[]*\$\{/);
+    const hint = isVariable ? ` Inside { } or [ ], a text with \${NAME} needs quotes.` : "";
+    throw fault(`${at(startOf(syntax, document))} is not YAML: ${syntax.message}.${hint}`);
+  }
+  keepAsWritten(document);
 
   let data: unknown;
   try {
@@ -121,21 +129,30 @@ export function readTeamFile(path: string): TeamFile {
     throw fault(`${path}: ${messageOf(error)}.`);
   }
   const { data: file, error } = schema.safeParse(data ?? {});
-  if (!file) {
-    const describe = (issue: z.core.$ZodIssue) => {
-      const keys = [...issue.path, ...(issue.code === "unrecognized_keys" ? issue.keys.slice(0, 1) : [])];
-      const node = [keys, keys.slice(0, -1)].map((where) => document.getIn(where, true)).find(isNode);
-      return `${at(node?.range?.[0])}: ${[issue.path.join("."), issue.message].filter(Boolean).join(": ")}.`;
-    };
-    throw fault(...error.issues.map(describe));
-  }
+  const describe = (issue: z.core.$ZodIssue) => {
+    const keys = [...issue.path, ...(issue.code === "unrecognized_keys" ? issue.keys.slice(0, 1) : [])];
+    const node = [keys, keys.slice(0, -1), keys.slice(0, -2)].map((where) => document.getIn(where, true)).find(isNode);
+    const { message } = (issue.code === "invalid_key" && issue.issues[0]) || issue;
+    return `${at(node?.range?.[0])}: ${[issue.path.join("."), message].filter(Boolean).join(": ")}.`;
+  };
+  if (!file) throw fault(...error.issues.map(describe));
+  const unlinked = linkFaults(file.tools ?? {}, Object.keys(file.connections ?? {}));
+  if (unlinked.length > 0) throw fault(...unlinked.map(describe));
 
   const usual = DEFAULT_TEAM_FILE;
   const { projects = {}, tools, runs, drafting, commands, patternsDir, ...rest } = file;
+  const { connections, users } = splitConnections(file.connections, resolve(dirname(path)));
   const result = {
     ...usual,
     ...rest,
-    team: { projects, tools: { ...usual.team.tools, ...tools }, runs: { ...usual.team.runs, ...runs } },
+    connections,
+    people: file.people ?? usual.people,
+    team: {
+      connections: users,
+      projects,
+      tools: { ...usual.team.tools, ...tools },
+      runs: { ...usual.team.runs, ...runs },
+    },
     caps: { ...usual.caps, ...drafting },
     commands: { ...usual.commands, ...commands },
     patternsDir: patternsDir && resolve(dirname(path), patternsDir),

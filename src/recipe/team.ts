@@ -1,10 +1,16 @@
 export interface Tool {
   description: string;
   access: "read" | "write";
+  /** The MCP server behind it. A tool with none is only a name for outside agents. */
+  connection?: string;
+  /** The server's tools that a model is offered. */
+  calls?: string[];
 }
 
 /** What a team has set up for its recipes to use. */
 export interface Team {
+  /** Whose runs each connection serves. How to reach it is secret, and a team goes into prompts and exports. */
+  connections: Record<string, { users: "everyone" | string[] }>;
   projects: Record<string, { description: string; repos: string[] }>;
   /** The built-in tools and the team's own. */
   tools: Record<string, Tool>;
@@ -19,6 +25,7 @@ export interface Team {
 }
 
 export const DEFAULT_TEAM: Team = {
+  connections: {},
   projects: {},
   tools: {
     "files.read": { description: "Read and search files in the repository", access: "read" },
@@ -43,6 +50,12 @@ export const toolOf = (team: Team, name: string): Tool | undefined =>
 /** Nobody has declared a missing tool's access, so its name has to tell, if it can. */
 export const accessOf = (team: Team, name: string): Tool["access"] | undefined =>
   toolOf(team, name)?.access ?? (["read", "write"] as const).find((access) => access === name.split(".").at(-1));
+
+/** Whether a connection serves this owner. A run with no owner gets only those that are for everyone. */
+export function mayUse(team: Team, connection: string, owner?: string): boolean {
+  const users = Object.hasOwn(team.connections, connection) ? team.connections[connection]?.users : undefined;
+  return users === "everyone" || (users ?? []).some((user) => user === owner);
+}
 
 export const projectOf = (team: Team, name: string): Team["projects"][string] | undefined =>
   Object.hasOwn(team.projects, name) ? team.projects[name] : undefined;
