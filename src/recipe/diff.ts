@@ -31,6 +31,7 @@ const LABELS = new Map(
     description: "Description",
     triggers: "Triggers",
     project: "Project",
+    repos: "Repositories",
     missingTools: "Missing tools",
     maxConcurrent: "Lanes at once",
     "budget.costUsd": "Budget",
@@ -41,6 +42,7 @@ const PART_LABELS = new Map(
   Object.entries({
     when: "condition",
     to: "recipient",
+    from: "who can set it off",
     hours: "time to answer",
     "over.items": "items",
     "over.glob": "files",

@@ -1,3 +1,4 @@
+import { sendersOf } from "./events.ts";
 import { isObject, isTexts, keysOf, own, same } from "./json.ts";
 import type { Recipe, Step } from "./schema.ts";
 import { inputsByName, keysInLane, stepsById } from "./steps.ts";
@@ -34,8 +35,13 @@ export function mergeField(field: string, base: unknown, ours: unknown, theirs: 
   if (typeof base === "string" && typeof ours === "string" && typeof theirs === "string") {
     return PROSE.includes(field) ? mergeTexts(base, ours, theirs) : ours;
   }
-  const [was = [], mine = [], yours = []] = [base, ours, theirs];
-  if (isTexts(was) && isTexts(mine) && isTexts(yours)) return mergeLists(was, mine, yours);
+  const unset = field === "from" ? sendersOf({}) : [];
+  const [was = unset, mine = unset, yours = unset] = [base, ours, theirs];
+  if (isTexts(was) && isTexts(mine) && isTexts(yours)) {
+    const merged = mergeLists(was, mine, yours);
+    // Somebody must be able to set a recipe off.
+    return field === "from" && merged.length === 0 ? ours : merged;
+  }
   // `over` holds one of several keys, and two of them make no sense together.
   if (field === "over" && keysOf(base, ours, theirs).length > 1) return ours;
   return mergeFields(base, ours, theirs);

@@ -5,7 +5,7 @@ import { FIXED_REFERENCES, referencesIn } from "./references.ts";
 import { describeStart } from "./schedule.ts";
 import type { Recipe, Step, StepOf } from "./schema.ts";
 import { allSteps, firstWithWhen, toolsOf, yieldsList } from "./steps.ts";
-import { projectOf, type Team, toolOf } from "./team.ts";
+import { reposOf, type Team, toolOf } from "./team.ts";
 import { counted, listed } from "./words.ts";
 
 /** Markdown blocks; the falsy ones are left out. */
@@ -50,7 +50,7 @@ function rules(recipe: Recipe, team?: Team): Blocks {
     return tool ? `${code(name)} (${inline(tool.description)})` : code(name);
   });
   const missing = (recipe.missingTools ?? []).filter((name) => !team || !toolOf(team, name));
-  const repos = team && recipe.project ? (projectOf(team, recipe.project)?.repos ?? []) : [];
+  const repos = reposOf(recipe, team);
   const costUsd = recipe.budget?.costUsd ?? team?.runs.defaultUsd;
   const limits = [
     ...(costUsd === undefined ? [] : [dollars(costUsd)]),
@@ -68,6 +68,7 @@ function rules(recipe: Recipe, team?: Team): Blocks {
         `The team has not set up ${listed(missing.map(code))}. If you lack a tool that a phase needs, stop there and say so.`,
       recipe.project &&
         `Work only in the project ${code(recipe.project)}${repos.length > 0 ? `: ${listed(repos.map(code))}` : ""}.`,
+      !recipe.project && repos.length > 0 && `Work only in ${listed(repos.map(code))}.`,
       limits.length > 0 && `Stop before the run goes over ${listed(limits, "or")}.`,
       hasLanes && recipe.maxConcurrent !== undefined && `Run at most ${counted(recipe.maxConcurrent, "lane")} at once.`,
       referenceRule(recipe),

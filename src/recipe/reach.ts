@@ -4,13 +4,14 @@ import { type Recipient, recipientsOf } from "./recipients.ts";
 import { FIXED_REFERENCES, referencesIn, slackIdsIn } from "./references.ts";
 import type { Recipe, Step } from "./schema.ts";
 import { mainText, onFailOf } from "./steps.ts";
-import { projectOf, type Team } from "./team.ts";
+import { reposOf, type Team } from "./team.ts";
 
 export interface Named {
   kind: Recipient["kind"] | "repository";
   /** An id, a lower-case `#name` or `owner/repo`; for `unknown`, what was written. */
   name: string;
-  role: "recipient" | "approver" | "start" | "prose" | "project";
+  /** `channel` is `start.channel`, and `start` its `where`. `project` also stands for `repos`. */
+  role: "channel" | "recipient" | "approver" | "start" | "prose" | "project";
   /** Whether the recipe cannot run if the name resolves to nothing. In prose, "#1" may well be no channel. */
   blocks: boolean;
   /** The title of the first step that names it in this role. */
@@ -76,10 +77,22 @@ export function reachOf(recipe: Recipe, { team, called, typed, owner }: Given): 
         addProse(text, "prose", step.title);
   }
 
-  function enter({ name, project, start, inputs = [], steps }: Recipe, given: [string, Piece[]][], callers: string[]) {
+  /** What an input holds is known only now, and anything but one channel must keep the recipe from running. */
+  function addWatched(pieces: Piece[]): void {
+    const [first, second] = recipientsOf(pieces);
+    if (first?.kind === "channel" && first.by === "people" && !first.thread && !second)
+      add("channel", first.name, "channel");
+    else add("unknown", textOf(pieces).replaceAll(UNKNOWN, "…"), "channel");
+  }
+
+  function enter(entered: Recipe, given: [string, Piece[]][], callers: string[]) {
+    const { name, start, inputs = [], steps } = entered;
     const scope = withInputs(base, inputs, given);
-    for (const repo of (project && projectOf(team, project)?.repos) || []) add("repository", repo, "project");
-    if (callers.length === 0 && start.kind === "event") addProse(textOf(expand(start.where ?? "", scope)), "start");
+    for (const repo of reposOf(entered, team)) add("repository", repo, "project");
+    if (callers.length === 0 && start.kind === "event") {
+      if (start.channel) addWatched(expand(start.channel, scope));
+      addProse(textOf(expand(start.where ?? "", scope)), "start");
+    }
     for (const step of steps) visit(step, scope, [...callers, name]);
   }
 

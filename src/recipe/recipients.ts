@@ -2,6 +2,7 @@ import { type Piece, textOf } from "./expand.ts";
 
 export const PERSON = /^[UW][A-Z0-9]{8,14}$/;
 export const PERSON_OR_CHANNEL = /^[UWCGD][A-Z0-9]{8,14}$/;
+export const CHANNEL_ID = /^[CG][A-Z0-9]{8,14}$/;
 export const CHANNEL_NAME = /^#[\p{L}\p{M}\p{N}_.·・-]{1,80}$/u;
 const MESSAGE_LINK = /^https?:\/\/[^/]+\/archives\/([CGD][A-Z0-9]{8,14})\/p(\d+)(\d{6})(?:\?|$)/;
 const ENTRY = /<[^<>]*>|[^\s,;<]+/g;

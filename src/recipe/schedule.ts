@@ -1,8 +1,11 @@
 import { Cron } from "croner";
 import { mostDaysPerMonth, type ParsedCron, parseCron } from "./cron.ts";
 import { describeCron } from "./cron-words.ts";
-import type { EVENTS, Start } from "./schema.ts";
-import { oneLine } from "./words.ts";
+import { bareEmoji } from "./emoji.ts";
+import { isSlackEvent, sendersOf } from "./events.ts";
+import { CHANNEL_ID } from "./recipients.ts";
+import type { EVENTS, EventStart, Start } from "./schema.ts";
+import { listed, oneLine } from "./words.ts";
 import { type ClockChange, clockChanges, isTimezone } from "./zones.ts";
 
 export { isTimezone };
@@ -16,16 +19,38 @@ const EVENT_WORDS = new Map<string, string>(
     "github.review_requested": "a GitHub review is requested",
     "github.issue_opened": "a GitHub issue is opened",
     "github.pull_request_opened": "a GitHub pull request is opened",
+    "github.pull_request_merged": "a GitHub pull request is merged",
+    "github.release_published": "a GitHub release is published",
   } satisfies Record<(typeof EVENTS)[number], string>),
 );
+
+/** Nothing for members alone, which goes without saying. */
+function describeSenders(start: EventStart): string {
+  const guests = isSlackEvent(start) ? ["guests", "other organisations"] : ["people without write access"];
+  const others = sendersOf(start).includes("apps") ? ["apps"] : [];
+  if (sendersOf(start).includes("guests")) others.push(...guests);
+  if (others.length === 0) return "";
+  return ` (${sendersOf(start).includes("members") ? "also" : "only"} from ${listed(others)})`;
+}
+
+function describeEvent(start: EventStart): string {
+  const { on, channel, emoji, where } = start;
+  const place = channel && (CHANNEL_ID.test(channel) ? `<#${channel}>` : oneLine(channel));
+  const event = EVENT_WORDS.get(on) ?? `the unknown event “${oneLine(on)}” happens`;
+  return [
+    on === "slack.member_joined" && place
+      ? `When someone joins ${place}`
+      : `When ${event}${place ? ` in ${place}` : ""}`,
+    emoji && ` with :${oneLine(bareEmoji(emoji))}:`,
+    describeSenders(start),
+    where && `, where ${oneLine(where)}`,
+  ].join("");
+}
 
 /** When a recipe starts, in words, also for a draft whose cron or event is faulty. */
 export function describeStart(start: Start): string {
   if (start.kind === "manual") return "On demand";
-  if (start.kind === "event") {
-    const event = EVENT_WORDS.get(start.on) ?? `the unknown event “${oneLine(start.on)}” happens`;
-    return `When ${event}${start.where ? `, where ${oneLine(start.where)}` : ""}`;
-  }
+  if (start.kind === "event") return describeEvent(start);
   const cron = parseCron(start.cron);
   return `${cron ? describeCron(cron) : `Invalid schedule “${oneLine(start.cron)}”`} (${oneLine(start.timezone)})`;
 }

@@ -12,7 +12,12 @@ export const EVENTS = [
   "github.review_requested",
   "github.issue_opened",
   "github.pull_request_opened",
+  "github.pull_request_merged",
+  "github.release_published",
 ] as const;
+
+/** Who can set off an event recipe. `guests` are also other organisations, and on GitHub all without write access. */
+const SENDERS = ["members", "apps", "guests"] as const;
 
 const text = (max: number) => z.string().max(max).regex(/\S/, "Must not be blank");
 const name = z.string().max(MAX_NAME).regex(KEBAB_CASE, "Must be kebab-case, like ci-digest");
@@ -74,9 +79,17 @@ export const recipeSchema = z.strictObject({
   start: z.discriminatedUnion("kind", [
     z.strictObject({ kind: z.literal("manual") }),
     z.strictObject({ kind: z.literal("schedule"), cron: text(200), timezone: text(100) }),
-    z.strictObject({ kind: z.literal("event"), on: z.enum(EVENTS), where: text(1000).optional() }),
+    z.strictObject({
+      kind: z.literal("event"),
+      on: z.enum(EVENTS),
+      channel: recipient.optional(),
+      emoji: text(150).optional(),
+      from: z.array(z.enum(SENDERS)).min(1).max(20).optional(),
+      where: text(1000).optional(),
+    }),
   ]),
   project: text(100).optional(),
+  repos: z.array(text(140)).max(50).optional(),
   inputs: z
     .array(z.strictObject({ name: id, description: text(500), default: z.string().max(2000).optional() }))
     .max(MAX_INPUTS)
@@ -91,5 +104,7 @@ export const recipeSchema = z.strictObject({
 
 export type Recipe = z.infer<typeof recipeSchema>;
 export type Start = Recipe["start"];
+export type EventStart = Extract<Start, { kind: "event" }>;
+export type Sender = (typeof SENDERS)[number];
 export type Step = Recipe["steps"][number];
 export type StepOf<Kind extends Step["kind"]> = Extract<Step, { kind: Kind }>;

@@ -63,7 +63,7 @@ export function stepPrompt(question: Question, setting: Setting): { request: str
     show(expand(text.trim(), scope)),
     "# Background",
     `The run started on ${scope.facts["run.date"]} at ${scope.facts["run.time"]} (${timezone}).`,
-    repos.length > 0 && `The project's repositories: ${repos.join(", ")}.`,
+    repos.length > 0 && `The recipe's repositories: ${repos.join(", ")}.`,
     event && `The event that started the run: ${quote("event", JSON.stringify(event, null, 1))}`,
     scope.item && `This lane's item: ${quote("item", textOf(scope.item))}`,
     ...(kind === "agent" ? [] : forJudges()),

@@ -1,3 +1,5 @@
+import type { Recipe } from "./schema.ts";
+
 export interface Tool {
   description: string;
   access: "read" | "write";
@@ -59,3 +61,11 @@ export function mayUse(team: Team, connection: string, owner?: string): boolean 
 
 export const projectOf = (team: Team, name: string): Team["projects"][string] | undefined =>
   Object.hasOwn(team.projects, name) ? team.projects[name] : undefined;
+
+/** `owner/name`. GitHub has no repository called `.` or `..`, which in an address would lead somewhere else. */
+export const REPOSITORY = /^[\w-]+\/(?!\.\.?$)[\w.-]+$/;
+
+/** The repositories that a recipe's files, globs and GitHub events mean: its project's, or else its own. */
+export const reposOf = ({ project, repos = [] }: Pick<Recipe, "project" | "repos">, team?: Team): string[] => [
+  ...new Set(project === undefined ? repos : team && projectOf(team, project)?.repos),
+];

@@ -44,7 +44,7 @@ const MUST_EXPORT = [
   ciDigest,
   examples.get("audit-pipeline"),
   examples.get("fan-out-consolidate"),
-  ...EVENTS.filter((event) => event.startsWith("github.")).map((event) =>
+  ...EVENTS.filter((event) => event.startsWith("github.") && event !== "github.release_published").map((event) =>
     recipeOf(everything, on(event, "it matters")),
   ),
   ...["UTC", "Asia/Kolkata", "Etc/GMT+5"].map((zone) => recipeOf([notify("Hi")], at("*/5 9 */2 JAN 5-7", zone))),

@@ -1,6 +1,7 @@
 import { expect, it } from "vitest";
+import { exportRecipe } from "../../src/export/index.ts";
 import { runOnGitHub } from "./github.ts";
-import { notify, on, recipeOf } from "./support.ts";
+import { contextWith, notify, on, recipeOf } from "./support.ts";
 
 const recipe = (event, where?, more = {}) =>
   recipeOf([notify("<{{event.url}}|New> from {{event.user}}: {{event.text}}")], { ...on(event, where), ...more });
@@ -15,9 +16,9 @@ const subject = (login, more = {}) => ({
   ...more,
 });
 const issue = (login, more?) => ({ sender: { login }, issue: subject(login, more) });
-const pull = (full_name) => ({
+const pull = (full_name, more = {}) => ({
   sender: { login: "ada" },
-  pull_request: subject("ada", { head: { repo: { full_name } } }),
+  pull_request: subject("ada", { head: { repo: { full_name } }, ...more }),
 });
 const check = (more = {}) => ({
   workflow_run: {
@@ -39,6 +40,7 @@ it.each([
   ["github.issue_opened", issue("ada"), SAID],
   ["github.issue_opened", { ...issue("ada", { author_association: "NONE" }), repository: { private: true } }, SAID],
   ["github.pull_request_opened", pull("acme/api"), SAID],
+  ["github.pull_request_merged", pull("acme/api", { merged: true }), SAID],
   ["github.review_requested", pull("acme/api"), SAID],
   [
     "github.check_failed",
@@ -53,6 +55,7 @@ it.each([
 it.each([
   ["an outsider's issue", "github.issue_opened", issue("eve", { author_association: "CONTRIBUTOR" })],
   ["a fork's pull request", "github.pull_request_opened", pull("eve/api")],
+  ["a pull request that was closed unmerged", "github.pull_request_merged", pull("acme/api", { merged: false })],
   ["a fork's check", "github.check_failed", check({ head_repository: { full_name: "eve/api" } })],
   ["a check that a comment started", "github.check_failed", check({ event: "issue_comment" })],
   ["a check that passed", "github.check_failed", check({ conclusion: "success" })],
@@ -72,7 +75,22 @@ it.each([true, false])("goes on only if `where` holds (%s), judged on the event'
   expect([run.texts, run.failed]).toEqual([yes ? [SAID] : [], []]);
 });
 
-it("says so when it was committed outside its project", async () => {
-  const run = await runOnGitHub(recipe("github.issue_opened", "", { project: "site" }), { event: issue("ada") });
+it.each([{ project: "site" }, { repos: ["acme/site"] }])("says so when it was committed outside %j", async (home) => {
+  const run = await runOnGitHub(recipe("github.issue_opened", "", home), { event: issue("ada") });
   expect(run.texts).toEqual([expect.stringContaining("Move the workflow to acme/site.")]);
+});
+
+it.each([
+  [{ on: "github.release_published" }, ["ACTIONS_RELEASE_EVENT"]],
+  [{ on: "github.issue_opened", from: ["members", "guests"] }, ["ACTIONS_FROM"]],
+  [{ on: "github.issue_opened", from: ["apps"] }, ["ACTIONS_FROM"]],
+  [{ on: "github.issue_opened", from: ["members"] }, []],
+  [{ on: "slack.reaction", channel: "#support", emoji: "ticket", from: ["apps"] }, ["ACTIONS_SLACK_EVENT"]],
+])("refuses %j with %j", (start, codes) => {
+  const { refusals = [] } = exportRecipe(
+    recipeOf([notify("Hi")], { start: { kind: "event", ...start } }),
+    "actions",
+    contextWith(),
+  );
+  expect(refusals.map(({ code }) => code)).toEqual(codes);
 });

@@ -19,6 +19,8 @@ const notes = (count) =>
     added({ id: `note${n}`, kind: "notify", to: "#ops", message: "Hi" }, "check"),
   );
 const onEvent = (on) => set("start", { kind: "event", on });
+const watch = (channel) => set("start.channel", channel);
+const reaction = (emoji) => [onEvent("slack.reaction"), set("start.emoji", emoji)];
 const manual = set("start", { kind: "manual" });
 const jira = [set("steps.digest.tools", ["jira.read"]), set("missingTools", ["jira.read"])];
 const writes = set("steps.digest.tools", ["github.write"]);
@@ -38,6 +40,41 @@ const catalog = catalogOf(
 
 // Code, path, edits that draw just that finding, the nearest edits that draw none, and more context for both.
 const CASES = [
+  ["REPOS_INVALID", "repos", [set("repos", ["acme/api"]), set("project", "platform")], [set("repos", ["acme/api"])]],
+  ...["api", "https://github.com/acme/api", "acme/..", "acme/*"].map((bad) => [
+    "REPOS_INVALID",
+    "repos.0",
+    [set("repos", [bad])],
+    [set("repos", ["acme/.github"])],
+  ]),
+  [
+    "CHANNEL_INVALID",
+    "start.channel",
+    [onEvent("github.release_published"), watch("#ops")],
+    [onEvent("github.release_published")],
+  ],
+  ...[
+    ["support", "#运营群"],
+    ["<#C01ENG0001|eng>", "C01ENG0001"],
+    ["#a, #b", "#a"],
+    ["D01ADA0001", "G01ENG0001"],
+    ["{{event.thread}}", "{{inputs.since}}"],
+  ].map(([bad, good]) => [
+    "CHANNEL_INVALID",
+    "start.channel",
+    [onEvent("slack.message"), watch(bad)],
+    [onEvent("slack.message"), watch(good)],
+  ]),
+  ["INPUT_NOT_FOUND", "start.channel", [onEvent("slack.message"), watch("{{inputs.room}}")], []],
+  ["EMOJI_INVALID", "start.emoji", [onEvent("slack.message"), set("start.emoji", "ticket")], reaction("ticket")],
+  ["EMOJI_INVALID", "start.emoji", reaction("🎫"), reaction(":ticket:")],
+  ["EMOJI_INVALID", "start.emoji", reaction(":eyes::ticket:"), reaction(":+1::skin-tone-2:")],
+  [
+    "SCHEMA_INVALID",
+    "start.from.0",
+    [onEvent("slack.message"), set("start.from", ["bots"])],
+    [onEvent("slack.message"), set("start.from", ["apps"])],
+  ],
   [
     "SCHEMA_INVALID",
     "steps.extra.hours",

@@ -99,7 +99,9 @@ it("keeps every line short, and is empty only for equal recipes", () => {
 
 it("leaves no added word out of a whole diff, wherever it is", () => {
   const property = fc.property(anyRecipe, fc.nat(), fc.integer({ min: 1, max: 300 }), (recipe, at, length) => {
-    const texts = textsIn(recipe).filter(({ trail }) => !["kind", "id", "name", "on", "cron"].includes(trail.at(-1)));
+    const texts = textsIn(recipe).filter(
+      ({ trail }) => !["kind", "id", "name", "on", "cron"].includes(trail.at(-1)) && trail[1] !== "from",
+    );
     const { trail, text } = texts[at % texts.length];
     const added = Array.from({ length }, (_, index) => `w${index}`).join(" ");
     const after = edit(recipe, set(trail.join("."), `${text} ${added}`));

@@ -115,12 +115,22 @@ export const anyRecipe: fc.Arbitrary<Recipe> = record(
         cron: fc.constantFrom("0 9 * * 1", "15 8 * * 1-5", "0 12 L * *", "0 8 * * 1#1", "*/30 * * * *"),
         timezone: fc.constantFrom("UTC", "Europe/Berlin", "America/New_York", "Asia/Shanghai"),
       }),
-      ofKind("event", { on: fc.constantFrom(...EVENTS) }, { where: text }),
+      ofKind(
+        "event",
+        { on: fc.constantFrom(...EVENTS) },
+        {
+          where: text,
+          channel: fc.constantFrom("#support", "C01ENG0001"),
+          emoji: fc.constantFrom(":ticket:", "ticket", "+1"),
+          from: fc.shuffledSubarray(["members", "apps", "guests"], { minLength: 1 }),
+        },
+      ),
     ),
     steps: fc.array(fc.oneof({ arbitrary: laneStep, weight: 3 }, each), { minLength: 1, maxLength: 5 }).map(withIds),
   },
   {
     project: fc.constant("platform"),
+    repos: fc.subarray(["acme/api", "acme/web"]),
     inputs: fc.uniqueArray(
       record({ name: fc.constantFrom("since", "repo", "constructor"), description: text }, { default: text }),
       { selector: (input) => input.name, maxLength: 3 },

@@ -1,4 +1,5 @@
 import type { Finding } from "../../recipe/checks/context.ts";
+import { sendersOf } from "../../recipe/events.ts";
 import type { Recipe } from "../../recipe/schema.ts";
 import { quoted } from "../../recipe/words.ts";
 import type { ExportContext } from "../bundle.ts";
@@ -13,6 +14,15 @@ function checkStart({ start, inputs = [] }: Recipe, refuse: Refuse): void {
   if (start.kind === "event" && start.on.startsWith("slack.")) {
     const fix = `Use a schedule or a GitHub event, ${OR_AGENT}`;
     refuse("SLACK_EVENT", "start.on", `GitHub Actions cannot start on \`${start.on}\`.`, fix);
+  } else if (start.kind === "event" && sendersOf(start).some((sender) => sender !== "members")) {
+    const message =
+      "A workflow holds secrets, so it starts only for people with write access, not for `apps` or `guests`.";
+    refuse("FROM", "start.from", message, `Remove \`from\`, ${OR_AGENT}`);
+  }
+  if (start.kind === "event" && start.on === "github.release_published") {
+    const message =
+      "On `github.release_published`, GitHub takes the workflow from the release's tag, not from the default branch.";
+    refuse("RELEASE_EVENT", "start.on", message, `Look for new releases on a schedule, ${OR_AGENT}`);
   }
   for (const [index, { name, default: value }] of inputs.entries()) {
     const no = (message: string, fix: string) => refuse("INPUT", `inputs.${name}`, message, fix);

@@ -41,10 +41,20 @@ const pullRequest = (type: string): Trigger => ({
   note: "In a public repository, allow `pull_request_target` in Settings, under Actions, Policies.",
 });
 
+const closed = pullRequest("closed");
+
 const EVENTS = new Map<string, Trigger>([
   ["github.issue_opened", { on: { issues: { types: ["opened"] } }, guard: insider("issue") }],
   ["github.pull_request_opened", pullRequest("opened")],
   ["github.review_requested", pullRequest("review_requested")],
+  [
+    "github.pull_request_merged",
+    {
+      ...closed,
+      guard: `github.event.pull_request.merged && ${closed.guard}`,
+      commit: "github.event.pull_request.merge_commit_sha",
+    },
+  ],
   [
     // The action rejects `check_run`, which GitHub does not send for its own checks anyway.
     "github.check_failed",

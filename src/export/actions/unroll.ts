@@ -2,7 +2,7 @@ import { toName } from "../../recipe/name.ts";
 import { referencesIn } from "../../recipe/references.ts";
 import type { Recipe, Step, StepOf } from "../../recipe/schema.ts";
 import { firstWithWhen, yieldsList } from "../../recipe/steps.ts";
-import { projectOf } from "../../recipe/team.ts";
+import { reposOf } from "../../recipe/team.ts";
 import { quoted } from "../../recipe/words.ts";
 import type { ExportContext } from "../bundle.ts";
 import type { Cap } from "./budget.ts";
@@ -43,8 +43,7 @@ export function unroll(recipe: Recipe, { team, catalog }: ExportContext, refuse:
   const ids = new Set([START, KEEP_EDITS, REPORT]);
   let placed = 0;
 
-  const reposOf = ({ project }: Recipe) => (project ? projectOf(team, project)?.repos : undefined);
-  const repos = reposOf(recipe) ?? [];
+  const repos = reposOf(recipe, team);
   const pathOf = (step: Named, at: Position) => `steps.${(at.nesting.prefix + step.id).split("/")[0]}`;
 
   /** Job ids ignore case, and so do some file systems. */
@@ -73,7 +72,7 @@ export function unroll(recipe: Recipe, { team, catalog }: ExportContext, refuse:
     const elsewhere = at.nesting.repos.join() !== repos.join() || (repos.length > 1 && recipe.start.kind !== "event");
     if (needsFiles(task) && elsewhere) {
       const message = `${quoted(step.title)} needs the files of several repositories, and a workflow has those of one.`;
-      refuse("FILES", pathOf(step, at), message, "Use `github.read`, or a project with one repository.");
+      refuse("FILES", pathOf(step, at), message, "Use `github.read`, or give the recipe one repository.");
     }
     tasks.push(task);
     (at.lanes?.jobs ?? jobs).push({ task, after });
@@ -160,9 +159,10 @@ export function unroll(recipe: Recipe, { team, catalog }: ExportContext, refuse:
     }
     const inputs = [...new Map([...defaultsOf(called, refuse), ...Object.entries(step.inputs ?? {})])];
     for (const [, text] of inputs) use(path, [text]);
+    const own = reposOf(called, team);
     const nesting = {
       prefix: `${at.nesting.prefix}${step.id}/`,
-      repos: reposOf(called) ?? at.nesting.repos,
+      repos: own.length > 0 ? own : at.nesting.repos,
       caller: { nesting: at.nesting, inputs },
     };
     const first = tasks.length;

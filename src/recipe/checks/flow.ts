@@ -18,7 +18,10 @@ const KNOWN = listed(
 
 function usesIn({ texts, steps }: Subject): Use[] {
   const written = texts
-    .filter(({ site, field, trail }) => site || trail.at(-1) === (field === "inputs" ? "default" : "where"))
+    .filter(
+      ({ site, field, trail }) =>
+        site || (field === "inputs" ? /^default$/ : /^(where|channel)$/).test(String(trail.at(-1))),
+    )
     .flatMap(({ text, trail, site }) =>
       [...new Map(referencesIn(text).map((one) => [one.raw, one])).values()].map((one) => ({ ...one, trail, site })),
     );

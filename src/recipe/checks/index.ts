@@ -6,6 +6,7 @@ import { checkSubRecipes, checkTriggers } from "./catalog.ts";
 import { type Code, isError, toFinding } from "./codes.ts";
 import type { CheckContext, Findings } from "./context.ts";
 import { checkDefaults } from "./defaults.ts";
+import { checkEvent } from "./event.ts";
 import { checkFlow } from "./flow.ts";
 import { checkGuards } from "./guards.ts";
 import { checkPeople } from "./people.ts";
@@ -14,7 +15,7 @@ import { checkSchedule } from "./schedule.ts";
 import { checkShape } from "./shape.ts";
 import { checkStructure } from "./structure.ts";
 import { type Report, toSubject } from "./subject.ts";
-import { checkHints, checkTeam, checkTools } from "./team.ts";
+import { checkHints, checkRepos, checkTeam, checkTools } from "./team.ts";
 import { checkCredentials, checkPlaceholders } from "./texts.ts";
 
 const CHECKS = [
@@ -22,12 +23,14 @@ const CHECKS = [
   checkFlow,
   checkDefaults,
   checkSchedule,
+  checkEvent,
   checkPeople,
   checkApprovers,
   checkTools,
   checkGuards,
   checkRepeats,
   checkTeam,
+  checkRepos,
   checkSubRecipes,
   checkTriggers,
   checkPlaceholders,

@@ -104,7 +104,7 @@ function explain(issue: Issue, value: unknown): [string, string] {
     }
     default:
       return [
-        "is missing or not text",
+        typeof value === "string" ? `cannot be ${quoted(value)}` : "is missing or not text",
         issue.code === "invalid_value" ? `Use ${choices(issue.values.map(String))}.` : `${issue.message}.`,
       ];
   }
@@ -118,7 +118,7 @@ function reportIssue(issue: Issue, root: unknown, report: Report): void {
     const fix = known.length > 0 ? `Remove or rename it. The fields here are ${listed(known)}.` : "Remove it.";
     for (const key of issue.keys)
       report("SCHEMA_INVALID", [...issue.path, key], `${quoted(key)} is not a field here.`, fix);
-  } else if (issue.code === "invalid_value" && typeof value === "string") {
+  } else if (issue.code === "invalid_value" && typeof value === "string" && issue.path.at(-1) === "on") {
     report(
       "EVENT_NOT_FOUND",
       issue.path,

@@ -1,6 +1,6 @@
 import { dollars } from "../../dollars.ts";
 import { toolsOf } from "../steps.ts";
-import { projectOf, toolOf } from "../team.ts";
+import { projectOf, REPOSITORY, toolOf } from "../team.ts";
 import { choices, counted, listed, quoted } from "../words.ts";
 import type { Subject } from "./subject.ts";
 
@@ -25,13 +25,25 @@ export function checkTeam({ recipe, team, report }: Subject): void {
     const known = choices(Object.keys(team.projects));
     const fix = known
       ? `Use ${known}, or remove the project.`
-      : "The team file has no projects. Remove it, and name the repositories in the steps.";
+      : "The team file has no projects. Remove it, and list the repositories in repos.";
     report("PROJECT_NOT_FOUND", ["project"], `There is no project ${quoted(recipe.project)}.`, fix);
   }
   const costUsd = recipe.budget?.costUsd ?? 0;
   if (costUsd > team.runs.maxUsd) {
     const message = `The budget of ${dollars(costUsd)} a run is over the team's cap of ${dollars(team.runs.maxUsd)}.`;
     report("BUDGET_OVER_CAP", ["budget", "costUsd"], message, "Lower it, or raise runs.maxUsd in the team file.");
+  }
+}
+
+export function checkRepos({ recipe: { project, repos = [] }, report }: Subject): void {
+  if (project !== undefined && repos.length > 0) {
+    const message = `The recipe lists repositories, and its project ${quoted(project)} already has its own.`;
+    report("REPOS_INVALID", ["repos"], message, "Keep either the list or the project.");
+  }
+  for (const [index, repo] of repos.entries()) {
+    if (REPOSITORY.test(repo) || !repo.trim()) continue;
+    const fix = "Write its owner and name, like acme/api.";
+    report("REPOS_INVALID", ["repos", index], `${quoted(repo)} is not a repository.`, fix);
   }
 }
 

@@ -63,7 +63,7 @@ function checkSetUp() {
     throw new Error(`Set ${names} in the repository's Settings, under Secrets and variables, Actions.`);
   }
   if (plan.homes && !plan.homes.some((home) => home.toLowerCase() === env("GITHUB_REPOSITORY").toLowerCase())) {
-    throw new Error(`This repository is not in the recipe's project. Move the workflow to ${plan.homes.join(" or ")}.`);
+    throw new Error(`This repository is not one of the recipe's. Move the workflow to ${plan.homes.join(" or ")}.`);
   }
 }
 
