@@ -18,6 +18,9 @@ const TRIVIAL = /^(?:.{0,3}|true|false)$/is;
 const namedAsSecret = (entries: Iterable<[string, string]>) =>
   [...entries].flatMap(([name, value]) => (SECRET_NAME.test(name) ? [value] : []));
 
+/** Some services put the key in the path, and a 404 page quotes the path alone. No word in one is this long. */
+const keysIn = (url: string): string[] => url.replace(/^\w+:\/\/[^/?]*/, "").match(/[^/?&=]{20,}/g) ?? [];
+
 function secretsOf({ github, mcp }: Connections, env: Environment): string[] {
   const texts = Object.values(mcp).flatMap((one) =>
     "url" in one ? [one.url, ...Object.values(one.headers)] : [one.command, ...one.args, ...Object.values(one.env)],
@@ -25,7 +28,11 @@ function secretsOf({ github, mcp }: Connections, env: Environment): string[] {
   const filled = (text: string) => text.replace(VARIABLE, (_, name: string) => variableValue(name, env));
   const written = Object.values(mcp).flatMap((one) =>
     "url" in one
-      ? [...Object.values(one.headers), ...namedAsSecret(new URLSearchParams(filled(one.url).split("?")[1]))]
+      ? [
+          ...Object.values(one.headers),
+          ...keysIn(filled(one.url)),
+          ...namedAsSecret(new URLSearchParams(filled(one.url).split("?")[1])),
+        ]
       : namedAsSecret([
           ...Object.entries(one.env),
           ...one.args.flatMap((arg, at): [string, string][] => {

@@ -126,6 +126,14 @@ it("leaves no doubt about a write to a server that has gone", async () => {
   expect(await faultOf(write({}))).toMatch(/^MCP_UNREACHABLE: .*ECONNREFUSED/);
 });
 
+it("hides a key that is part of the address", async () => {
+  const { url } = await listen((request, response) => response.writeHead(404).end(`Cannot POST ${request.url}`));
+  const env = { ADDRESS: `${url}/${"k3y".repeat(8)}?api_key=hunter22` };
+  expect(await connect({ url: `\${ADDRESS}`, headers: {} }, ["act"], { env }).mcp.check("it")).toEqual([
+    expect.stringContaining("Cannot POST /mcp/[secret]?api_key=[secret]."),
+  ]);
+});
+
 it("hides a header that is written out, and the password in it", async () => {
   const basic = btoa("ada:hunter22");
   const echo = (_, { reply, request }) => reply(`${request.headers.authorization}, ${basic}, hunter22, true`);
