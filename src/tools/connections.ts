@@ -2,7 +2,7 @@ import { Fault } from "../fault.ts";
 
 // Any text here may be a secret, or hold a `${NAME}` that stands for one. None of it belongs in `Team`.
 
-export interface GitHubConnection {
+interface GitHubConnection {
   token: string;
   /** The API's address, for GitHub Enterprise. */
   url?: string;
