@@ -3,6 +3,16 @@ import type { CatalogView, Findings, Hints } from "../recipe/checks/context.ts";
 import type { Recipe } from "../recipe/schema.ts";
 
 export const MAX_DESCRIPTION = 8000;
+/** Characters of material that the model is shown, over all pieces. More is cut, with a warning. */
+export const MAX_MATERIAL = 12_000;
+export const MAX_MATERIAL_PIECES = 20;
+
+/** Something that the person pointed at, such as a forwarded message or a snippet. */
+export interface Material {
+  /** What it is, in a few words: "a message by <@U012ABCDEF>", "the file deploy.sh". */
+  from: string;
+  text: string;
+}
 
 export interface DraftInput {
   description: string;
@@ -54,6 +64,10 @@ export interface DraftContext {
   related: { name: string; description: string }[];
   /** What the thread knows of `existingDraft`. Without it, every id in that draft counts as given. */
   open?: { assumptions: string[]; questions: string[]; givenIds: string[] };
+  /** Where the request was made, which is what "here" means. Its id counts as given. */
+  channel?: { id: string; name?: string; isDm?: boolean };
+  /** Quoted to the model without its credentials. Ids in it count as given. */
+  material?: Material[];
   /** Requests before this one that made no draft. They do not count towards its length. */
   earlier?: string[];
   /** Aborting settles the call in flight and rejects with the signal's reason. */

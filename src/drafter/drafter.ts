@@ -43,7 +43,7 @@ export function createDrafter({ team, patterns, ...settings }: DrafterOptions): 
     const description = context.earlier?.length
       ? [...context.earlier, `Asking now: ${input.description}`].join("\n\n")
       : input.description;
-    const request = prepareRequest({ ...input, description }, context.open, patterns);
+    const request = prepareRequest({ ...input, description }, context, patterns);
     const asker = createAsker(settings, system, input.maxDrafterCostUsd ?? DEFAULT_CAP_USD, context);
     try {
       const answer = await draftWithRepairs(request, { team, patterns, context, ask: asker.ask });

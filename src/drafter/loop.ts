@@ -54,7 +54,7 @@ function gaveUp([first]: Finding[], cap?: Fault): Fault {
 
 /** One call, then repairs while errors remain. Throws a Fault when there is no recipe to show for it. */
 export async function draftWithRepairs(
-  { input, givenIds }: RedactedRequest,
+  { input, material, givenIds }: RedactedRequest,
   dependencies: Dependencies,
 ): Promise<DraftedWithoutCost> {
   const { team, patterns, context, ask } = dependencies;
@@ -68,6 +68,8 @@ export async function draftWithRepairs(
   const known = existing && check(start);
   let situation: Situation = {
     input,
+    material,
+    channel: context.channel,
     related: context.related,
     now,
     candidate: start,

@@ -3,7 +3,8 @@ import { findingLine } from "../recipe/checks/findings.ts";
 import { WEEKDAYS } from "../recipe/cron-words.ts";
 import { wallClock } from "../recipe/zones.ts";
 import type { Candidate } from "./candidate.ts";
-import type { DraftContext, DraftInput } from "./contract.ts";
+import type { DraftContext, DraftInput, Material } from "./contract.ts";
+import { materialLines } from "./material.ts";
 import { labelled } from "./notes.ts";
 
 const MOST_FINDINGS = 20;
@@ -12,6 +13,8 @@ const MOST_RELATED = 8;
 /** What the model is shown in one call. A repair is a fresh message, since replayed thinking binds all before it. */
 export interface Situation {
   input: DraftInput;
+  material: Material[];
+  channel: DraftContext["channel"];
   related: DraftContext["related"];
   now: Date;
   candidate: Candidate;
@@ -46,7 +49,7 @@ function instruction({ repairing, unusable }: Situation): string[] {
 }
 
 export function userMessage(situation: Situation): string {
-  const { input, related, now, candidate, findings } = situation;
+  const { input, material, channel, related, now, candidate, findings } = situation;
   const { requester, hints = {} } = input;
   const catalog = related
     .slice(0, MOST_RELATED)
@@ -55,11 +58,15 @@ export function userMessage(situation: Situation): string {
     `Requester: ${requester?.id ?? "unknown"}`,
     `Time zone: ${requester?.timezone ?? "unknown"}`,
     `Today: ${today(now, requester?.timezone)}`,
+    ...(channel
+      ? [`Asked in: ${channel.isDm ? "a DM" : `<#${[channel.id, channel.name].filter(Boolean).join("|")}>`}`]
+      : []),
     ...(Object.keys(hints).length > 0 ? [`Hints: ${JSON.stringify(hints)}`] : []),
     ...section("catalog", catalog),
     ...section("draft", candidate.value === undefined ? [] : [JSON.stringify(candidate.value)]),
     ...section("open", labelled(candidate)),
     ...section("findings", firstFindings(findings)),
+    ...section("material", materialLines(material)),
     ...section("request", [input.description]),
     ...instruction(situation),
   ].join("\n");

@@ -18,5 +18,5 @@ export const clip = (text: string, max: number): string =>
 export const quoted = (text: string): string => `“${clip(redactSecrets(text).text.replace(/\s+/g, " "), 80)}”`;
 
 /** The valid choices, for a fix. */
-export const choices = (names: readonly string[]): string =>
-  listed([...names.slice(0, 20).map(quoted), ...(names.length > 20 ? [`${names.length - 20} more`] : [])], "or");
+export const choices = (names: readonly string[], last = "or"): string =>
+  listed([...names.slice(0, 20).map(quoted), ...(names.length > 20 ? [`${names.length - 20} more`] : [])], last);
