@@ -22,6 +22,7 @@ import { endLeases } from "./store/ledger.ts";
 import { lockForServer, openStore } from "./store/open.ts";
 import { unfinishedThreads } from "./store/turns.ts";
 import { createDirectory } from "./tools/slack/directory.ts";
+import { createSlackReader } from "./tools/slack/read-tools.ts";
 import { openToolbox } from "./tools/toolbox.ts";
 import { localQueues } from "./work/local-queue.ts";
 
@@ -69,6 +70,9 @@ async function start(
   const [patterns, drafter] = [await services.patterns(), await services.drafter()];
   await catalog.sync();
   const slack = await openSlack(settings.slack, log);
+  const reader = createSlackReader(slack);
+  const toolbox = openToolbox(settings, reader);
+  atStop(toolbox.close);
 
   const routes = new Map<string, RequestListener | undefined>();
   const server = await listen(routes, settings.host, settings.port);
@@ -94,10 +98,19 @@ async function start(
 
   const threads = createThreads(store, queue);
   const listening = { slack, db, team, catalog, threads, commands, patterns, approvers };
-  const toolbox = openToolbox();
   const directory = createDirectory(slack.client, async (id) => Boolean(await slack.people.member(id)));
   const environment = { team, toolbox, directory, hasKey: Boolean(settings.apiKey) };
-  const forRuns = { ...environment, slack, db, catalog, threads, commands, approvers, controls: running.controls };
+  const forRuns = {
+    ...environment,
+    slack,
+    db,
+    catalog,
+    threads,
+    commands,
+    approvers,
+    controls: running.controls,
+    hear: (payload: unknown) => running.hearSlack(reader, payload),
+  };
   const bolt = await connect(settings.slack, slack, (app) => listenForFeatures(app, listening, forRuns, caps));
   atStop(bolt.close);
   const updates = createProgressUpdates(store);

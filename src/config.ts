@@ -14,6 +14,8 @@ export type Env = Record<string, string | undefined>;
 export interface Settings extends TeamFile {
   slack?: SlackSettings;
   network: Network;
+  /** For the `${NAME}`s of connections. */
+  env: Env;
   host: string;
   port: number;
   apiKey?: string;
@@ -120,6 +122,7 @@ function read(given: Env, serving: boolean): Settings {
   return {
     ...teamFile,
     network,
+    env,
     slack: botToken ? { botToken, appToken, signingSecret, apiUrl: values.SLACK_API_URL, network } : undefined,
     host: values.HOST,
     port: values.PORT,

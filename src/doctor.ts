@@ -1,10 +1,13 @@
 // Tries everything that the server depends on, against the real services, and changes nothing.
+
 import { type Env, readLocalSettings, readSettings, type Settings } from "./config.ts";
 import { messageOf } from "./fault.ts";
 import { checkModel } from "./model/client.ts";
 import { openServices, type Services } from "./services.ts";
 import { slackChecks } from "./slack/checkup.ts";
 import { examineStore } from "./store/health.ts";
+import type { Toolbox } from "./tools/toolbox.ts";
+import { openToolbox } from "./tools/toolbox.ts";
 
 /** Resolves to what it found, or throws what to fix. */
 type Check = [subject: string, attempt: () => Promise<string> | string];
@@ -32,6 +35,20 @@ function localChecks(settings: Settings, services: Services): Check[] {
   ];
 }
 
+function connectionChecks({ connections }: Settings, toolbox: Toolbox): Check[] {
+  async function github(): Promise<string> {
+    const { login, expires } = await (await toolbox.github()).check();
+    return `GitHub accepts the token${login ? ` of ${login}` : ""}${expires ? `, until ${expires}` : ""}.`;
+  }
+  async function server(name: string): Promise<string> {
+    const problems = await toolbox.checkServer(name);
+    if (problems.length > 0) throw new Error(problems.join("\n"));
+    return "Connects, and has each of its tools' calls.";
+  }
+  const servers = Object.keys(connections.mcp).map((name): Check => [`Connection ${name}`, () => server(name)]);
+  return connections.github ? [["Connection github", github], ...servers] : servers;
+}
+
 async function attempt([subject, check]: Check) {
   try {
     return { subject, ok: true, text: await check() };
@@ -56,6 +73,8 @@ export async function* examine(env: Env) {
   if (!settings) return;
   const services = openServices(settings);
   const slack = settings.slack ? slackChecks(settings.slack, settings, services.patterns) : [];
-  for (const check of [...localChecks(settings, services), ...slack]) yield attempt(check);
-  await services.close();
+  const toolbox = openToolbox(settings);
+  for (const check of [...localChecks(settings, services), ...slack, ...connectionChecks(settings, toolbox)])
+    yield attempt(check);
+  await Promise.all([services.close(), toolbox.close()]);
 }

@@ -55,6 +55,12 @@ const command = matching(/^\/?[a-z0-9_-]{1,31}$/, "Must be a slash command, like
 );
 const repo = matching(/^[\w.-]+\/[\w.-]+$/, "Must be owner/name, like acme/api");
 
+const count = z.coerce
+  .number("Must be a whole number, like 30")
+  .int("Must be a whole number, like 30")
+  .min(1)
+  .max(100_000);
+
 const schema = z
   .strictObject({
     projects: z.record(z.string(), z.strictObject({ description: text.default(""), repos: listOf(repo) })),
@@ -69,6 +75,8 @@ const schema = z
         perPersonDayUsd: amount,
         perWorkspaceDayUsd: amount,
         conditionModel: text,
+        perRecipeHour: count,
+        keepDays: count,
       })
       .partial(),
     model: text,

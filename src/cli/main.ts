@@ -64,7 +64,7 @@ program
   .command("test <name-or-file>")
   .description("run a recipe with every message and change held back; exits 1 if it fails")
   .option("--input <name=value>", "an input; repeat it for more", (pair, earlier: string[] = []) => [...earlier, pair])
-  .option("--event <text>", "a sample, for a recipe that starts on an event")
+  .option("--event <text>", "a sample, in place of the latest real event")
   .addOption(json)
   .action(async (typed, options) => (await import("./test.ts")).test(typed, options));
 program

@@ -1,19 +1,28 @@
 import { existsSync, statSync } from "node:fs";
 import { checkContext } from "../catalog/check-context.ts";
+import type { Settings } from "../config.ts";
 import { modelsOf } from "../config.ts";
 import { dollars } from "../dollars.ts";
 import { Fault } from "../fault.ts";
+import { createLog } from "../log.ts";
 import { checkRecipe } from "../recipe/checks/index.ts";
+import { isSlackEvent } from "../recipe/events.ts";
 import { textOf } from "../recipe/expand.ts";
 import type { Recipe } from "../recipe/schema.ts";
 import { capitalised, listed, oneLine } from "../recipe/words.ts";
 import { runEndingText } from "../runs/ending-text.ts";
+import { latestMatching, sampleEvent } from "../runs/events.ts";
 import { obstacleText } from "../runs/obstacles.ts";
-import { pin } from "../runs/pin.ts";
+import type { Program } from "../runs/pin.ts";
+import { pin, toolNamesOf } from "../runs/pin.ts";
+import type { RunEnvironment } from "../runs/prepare.ts";
 import { prepare } from "../runs/prepare.ts";
 import { testRun } from "../runs/test-run.ts";
 import type { Services } from "../services.ts";
 import type { Happening } from "../store/run-records.ts";
+import { createClient, identify } from "../tools/slack/api.ts";
+import { createDirectory } from "../tools/slack/directory.ts";
+import { createSlackReader } from "../tools/slack/read-tools.ts";
 import { openToolbox } from "../tools/toolbox.ts";
 import { readRecipeFile } from "./recipe-file.ts";
 import type { JsonOption } from "./terminal.ts";
@@ -62,29 +71,61 @@ function lineOf(one: Happening): string {
   return `${title}${one.kind === "result" ? "" : `: ${one.kind}`}${"text" in one ? `\n${one.text}` : ""}`;
 }
 
+/** Slack is asked only by a recipe that reads it. */
+async function connect(settings: Settings, program: Program, { event }: Options) {
+  const readsSlack =
+    toolNamesOf(program).includes("slack.read") || (isSlackEvent(program.recipe.start) && event === undefined);
+  const { SLACK_BOT_TOKEN: botToken, SLACK_API_URL: apiUrl } = settings.env;
+  if (!readsSlack || !botToken) return { toolbox: openToolbox(settings) };
+  const { network } = settings;
+  const client = createClient({ botToken, apiUrl, network }, createLog("silent"), 10_000);
+  const reader = createSlackReader({ client, network, bot: await identify(client) });
+  const isMember = async (id: string) => (await reader.profiles.one(id))?.from === "members";
+  return { toolbox: openToolbox(settings, reader), directory: createDirectory(client, isMember) };
+}
+
+async function tryOut(
+  services: Services,
+  settings: Settings,
+  environment: RunEnvironment,
+  program: Program,
+  options: Options,
+) {
+  const { recipe } = program;
+  const timezone = Intl.DateTimeFormat().resolvedOptions().timeZone;
+  const { setup, obstacles } = await prepare(environment, program, { timezone }, inputsOf(recipe, options.input));
+  if (obstacles.length > 0)
+    throw new Fault(
+      "CANNOT_RUN",
+      [`${recipe.name} cannot run:`, ...obstacles.map((one) => `- ${obstacleText(one)}`)].join("\n"),
+    );
+  const isEvent = recipe.start.kind === "event";
+  const event =
+    isEvent && options.event !== undefined
+      ? sampleEvent(setup, options.event, "cli")
+      : await latestMatching(environment, setup);
+  if (isEvent && !event)
+    throw new Fault(
+      "USAGE",
+      `${recipe.name} starts on an event, and none was found. Give a sample of its text with --event.`,
+    );
+  return testRun({ ...environment, store: await services.store(), models: modelsOf(settings) }, setup, event);
+}
+
 export const test = (typed: string, options: Options): Promise<void> =>
   withServices(async (services, settings) => {
     const { team, catalog } = services;
     const recipe = await findRecipeToTest(services, typed);
-    if (recipe.start.kind === "event" && options.event === undefined)
-      throw new Fault("USAGE", `${recipe.name} starts on an event. Give a sample of its text with --event.`);
-    const environment = { team, catalog, toolbox: openToolbox(), hasKey: Boolean(settings.apiKey) };
-    const timezone = Intl.DateTimeFormat().resolvedOptions().timeZone;
-    const { setup, obstacles } = await prepare(
+    const program = pin(catalog, recipe);
+    const { toolbox, directory } = await connect(settings, program, options);
+    const environment = { team, catalog, toolbox, directory, hasKey: Boolean(settings.apiKey) };
+    const { state, costUsd, ending, happenings } = await tryOut(
+      services,
+      settings,
       environment,
-      pin(catalog, recipe),
-      { timezone },
-      inputsOf(recipe, options.input),
-    );
-    if (obstacles.length > 0)
-      throw new Fault(
-        "CANNOT_RUN",
-        [`${recipe.name} cannot run:`, ...obstacles.map((one) => `- ${obstacleText(one)}`)].join("\n"),
-      );
-
-    const dependencies = { ...environment, store: await services.store(), models: modelsOf(settings) };
-    const event = options.event === undefined ? undefined : { text: options.event, user: "cli", url: "cli" };
-    const { state, costUsd, ending, happenings } = await testRun(dependencies, setup, event);
+      program,
+      options,
+    ).finally(toolbox.close);
     process.exitCode = state === "failed" ? 1 : 0;
     say(
       `${capitalised(state)}. ${ending ? `${runEndingText(ending)} ` : ""}Nothing was sent or changed. Cost ${dollars(costUsd)}.`,

@@ -1,3 +1,4 @@
+import { Fault } from "../fault.ts";
 import { splitAtReferences } from "./references.ts";
 import type { StepOf } from "./schema.ts";
 
@@ -53,7 +54,10 @@ export function expand(text: string, scope: Scope): Piece[] {
   for (const part of splitAtReferences(text)) {
     if (typeof part === "string") pieces.push({ text: part, origin: "recipe" });
     else if (pieces.push(...lookUp(part.path, scope)) > MAX_PIECES)
-      throw new Error(`${part.raw} is repeated too often. Use fewer references in inputs and defaults.`);
+      throw new Fault(
+        "TOO_MANY_STEPS",
+        `${part.raw} is repeated too often. Use fewer references in inputs and defaults.`,
+      );
   }
   return pieces;
 }

@@ -1,3 +1,4 @@
+import { Fault } from "../fault.ts";
 import { expand, laneItems, type Piece, passedInputs, type Scope, textOf, typedInputs, withInputs } from "./expand.ts";
 import { textsIn } from "./paths.ts";
 import { type Recipient, recipientsOf } from "./recipients.ts";
@@ -30,6 +31,8 @@ interface Given {
 /** Stands for what only a run can know. A name with it inside is no name. */
 const UNKNOWN = "\uFFFC";
 const CHANNEL_IN_PROSE = /(?<![\w&/<#])#[\p{L}\p{M}\p{N}_.·・\uFFFC-]*[\p{L}\p{M}\p{N}_\uFFFC]/gu;
+/** Also in an address on GitHub. "and/or" fits too, and is dropped when it resolves to nothing. */
+const REPOSITORY_IN_PROSE = /(?<=^|[^\w/.\uFFFC-]|\/\/github\.com\/)[A-Za-z\d][\w-]*\/[\w.\uFFFC-]*[\w\uFFFC]/g;
 /** Lanes and sub-recipes multiply. */
 const MAX_VISITS = 20_000;
 
@@ -48,10 +51,12 @@ export function reachOf(recipe: Recipe, { team, called, typed, owner }: Given): 
   function addProse(text: string, role: "prose" | "start", step?: string): void {
     for (const id of slackIdsIn(text)) if (id[0] !== "S") add(/^[UW]/.test(id) ? "person" : "channel", id, role, step);
     for (const name of text.match(CHANNEL_IN_PROSE) ?? []) add("channel", name.toLowerCase(), role, step);
+    for (const name of text.match(REPOSITORY_IN_PROSE) ?? []) add("repository", name, role, step);
   }
 
   function visit(step: Step, scope: Scope, callers: string[]): void {
-    if (++visits > MAX_VISITS) throw new Error("Its lanes and sub-recipes make too many steps. Use fewer items.");
+    if (++visits > MAX_VISITS)
+      throw new Fault("TOO_MANY_STEPS", "Its lanes and sub-recipes make too many steps. Use fewer items.");
     const prose = (pieces: Piece[]) => addProse(textOf(pieces), "prose", step.title);
     const address = (text: string, role: "recipient" | "approver") => {
       for (const { kind, name, by } of recipientsOf(expand(text, scope)))

@@ -21,6 +21,10 @@ export interface Team {
     maxUsd: number;
     perPersonDayUsd: number;
     perWorkspaceDayUsd: number;
+    /** The most runs that events may start for one recipe in an hour. */
+    perRecipeHour: number;
+    /** How long a finished run's results and inputs are kept. */
+    keepDays: number;
     /** Judges `when` and `where`. */
     conditionModel: string;
   };
@@ -41,6 +45,8 @@ export const DEFAULT_TEAM: Team = {
     maxUsd: 100,
     perPersonDayUsd: 20,
     perWorkspaceDayUsd: 100,
+    perRecipeHour: 60,
+    keepDays: 30,
     conditionModel: "claude-haiku-5-5",
   },
 };

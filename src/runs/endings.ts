@@ -22,7 +22,7 @@ const NO_RETRY = ["RUN_CAP", "TIME_LIMIT", "TOO_MANY_STEPS", "OWNER_LEFT"];
 export async function storePass(
   tx: Db,
   before: Run,
-  { ending, pausedUntil, report, memory }: Partial<PassResult>,
+  { ending, pausedUntil, isQueued, report, memory }: Partial<PassResult>,
   workedMs = 0,
 ): Promise<Run> {
   const { id, name, owner, kind } = before;
@@ -32,7 +32,7 @@ export async function storePass(
   if (run.endedAt) return updateRun(tx, run);
   if (pausedUntil !== undefined) {
     await wakeAt(tx, "runs", id, pausedUntil);
-    return updateRun(tx, { ...run, state: "waiting" });
+    return updateRun(tx, { ...run, state: isQueued ? "queued" : "waiting" });
   }
   if (!ending && memory?.results.length && kind !== "test") await writeMemory(tx, name, owner, memory);
   const retryable = ending?.why === "fault" && kind !== "test" && !NO_RETRY.includes(ending.code);

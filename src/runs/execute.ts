@@ -1,6 +1,5 @@
 // One pass over a run: joins the interpreter to the model, the tools, the guard and, unless it is a test, to people.
 
-import { Fault } from "../fault.ts";
 import type { Scope } from "../recipe/expand.ts";
 import { runFacts } from "../recipe/expand.ts";
 import { textsIn } from "../recipe/paths.ts";
@@ -13,8 +12,10 @@ import type { Db } from "../store/tables.ts";
 import { timestamp } from "../store/tables.ts";
 import { createAgent } from "./agent.ts";
 import { awaitApproval } from "./approvals.ts";
+import { readReacted } from "./events.ts";
 import { createGuard } from "./guard.ts";
-import { Ended, Paused } from "./halts.ts";
+import { Ended, faultEnding, Paused } from "./halts.ts";
+import { awaitTurn } from "./hourly-limit.ts";
 import type { Effects } from "./interpreter.ts";
 import { createInterpreter } from "./interpreter.ts";
 import type { Journal } from "./journal.ts";
@@ -46,6 +47,8 @@ export interface PassResult {
   /** With neither, the run is done. */
   ending?: RunEnding;
   pausedUntil?: number;
+  /** It has not begun its steps, and waits for its turn under the hourly limit. */
+  isQueued?: boolean;
   report: RunReport;
   memory: Memory;
 }
@@ -79,7 +82,7 @@ function factsOf(
   };
 }
 
-export async function execute(
+async function runSteps(
   dependencies: RunDependencies,
   { run, setup, journal, people, onStep, ...pass }: Pass,
 ): Promise<PassResult> {
@@ -120,7 +123,7 @@ export async function execute(
         retryForAWhile(visit.signal)(async () => {
           const lists = visit.repos.map(async (name) => {
             await guard.allow({ kind: "repository", name }, "read", false);
-            return (await toolbox.listFiles(name, glob)).map((path) =>
+            return (await (await toolbox.github()).listFiles(name, glob, visit.signal)).map((path) =>
               visit.repos.length > 1 ? `${name}: ${path}` : path,
             );
           });
@@ -139,14 +142,38 @@ export async function execute(
   try {
     await retryForAWhile(signal)(guard.checkAccess);
     for (const source of before.memory.sources) await guard.noteSource(source);
+    const { event } = run;
+    const target = event?.channel
+      ? ({ kind: "channel", name: event.channel } as const)
+      : event?.repo && ({ kind: "repository", name: event.repo } as const);
+    if (target) await retryForAWhile(signal)(() => guard.allow(target, "read", false));
+    const where = recipe.start.kind === "event" && recipe.start.where;
+    if (where && !(await interpreter.matches(where))) return result({ ending: { why: "no-match" } });
+    const wait =
+      run.kind === "event" &&
+      (await retryForAWhile(signal)(() => awaitTurn(store, run, journal, team.runs.perRecipeHour)));
+    if (wait) return result(wait);
     await interpreter.walk();
     return result();
   } catch (error) {
     if (error instanceof Paused) return result({ pausedUntil: error.until });
     if (error instanceof Ended) return result({ ending: error.ending });
-    if (!(error instanceof Fault) || error.code === "CLAIM_LOST") throw error;
-    return result({ ending: { why: "fault", code: error.code, text: error.message } });
+    return result({ ending: faultEnding(error) });
   } finally {
     clear();
+  }
+}
+
+export async function execute(dependencies: RunDependencies, pass: Pass): Promise<Partial<PassResult>> {
+  const { run, journal, signal } = pass;
+  const unread = run.event?.unread;
+  if (!unread) return runSteps(dependencies, pass);
+  try {
+    const event = await journal.once("", "event", () =>
+      retryForAWhile(signal)(() => readReacted(dependencies.toolbox, unread, signal)),
+    );
+    return event ? await runSteps(dependencies, { ...pass, run: { ...run, event } }) : { ending: { why: "no-match" } };
+  } catch (error) {
+    return { ending: faultEnding(error) };
   }
 }

@@ -11,6 +11,7 @@ import type { Target, Tool } from "../tools/tool.ts";
 import type { Journal } from "./journal.ts";
 import type { Obstacle } from "./obstacles.ts";
 import { obstacleText } from "./obstacles.ts";
+import { toolNamesOf } from "./pin.ts";
 import type { RunEnvironment } from "./prepare.ts";
 import { missingFor, obstacleIn, ownerOf } from "./prepare.ts";
 
@@ -36,6 +37,7 @@ export function createGuard(
   const owner = ownerOf(run);
   const chosen = new Set<string>();
   const looks = new LRUCache<string, { channel?: Channel; obstacle?: Obstacle }>({ max: 1000, ttl: LOOK_MS });
+  const repositories = new LRUCache<string, { private: boolean }>({ max: 1000, ttl: LOOK_MS });
   const sources = () => journal.all<Source>(SOURCES);
   const noteSource = (source: Source) => journal.once(SOURCES, JSON.stringify(source), async () => source);
   const namedAs = (name: string) => setup.channels.find((one) => [one.id, one.name, ...one.written].includes(name));
@@ -97,12 +99,18 @@ export function createGuard(
     return id;
   }
 
+  async function repositoryOf(name: string) {
+    const known = repositories.get(name) ?? (await (await toolbox.github()).repository(name));
+    if (known) repositories.set(name, known);
+    return known;
+  }
+
   async function allowRepository(name: string, isWrite: boolean, isApproved: boolean): Promise<void> {
     const repository =
-      setup.repos.some((repo) => repo.toLowerCase() === name.toLowerCase()) && (await toolbox.repository(name));
+      setup.repos.some((repo) => repo.toLowerCase() === name.toLowerCase()) && (await repositoryOf(name));
     if (!repository)
       throw outOfReach(`This run may not use ${name}: the recipe does not name it, or the connection cannot see it.`);
-    if (repository.isPrivate) {
+    if (repository.private) {
       await noteSource({ kind: "internal" });
       if (toolbox.usersOf("github")) await noteSource({ kind: "connection", name: "github" });
     } else if (isWrite && !isApproved && sources().length > 0) {
@@ -123,6 +131,7 @@ export function createGuard(
         throw new Fault("OWNER_LEFT", `Its owner, <@${owner}>, is no longer a full member of this workspace.`);
       const [missing] = missingFor(setup, environment, owner);
       if (missing) throw new Fault("NOT_SET_UP", obstacleText(missing));
+      await toolbox.toolsOf(toolNamesOf(setup));
       const needed = setup.channels.filter(({ roles }) => roles.some((role) => role !== "prose"));
       if (directory) await Promise.all(needed.map((named) => enter(named, directory)));
     },

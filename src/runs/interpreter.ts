@@ -14,11 +14,11 @@ import type { Recipe, Step, StepOf } from "../recipe/schema.ts";
 import type { Question } from "../recipe/step-prompt.ts";
 import { firstWithWhen, yieldsList } from "../recipe/steps.ts";
 import type { Team } from "../recipe/team.ts";
-import { projectOf } from "../recipe/team.ts";
+import { reposOf } from "../recipe/team.ts";
 import { clip } from "../recipe/words.ts";
 import type { ApprovalEnding, Called, Happening, Memory, Setup } from "../store/run-records.ts";
 import { hashOf } from "../store/setups.ts";
-import { Ended } from "./halts.ts";
+import { Ended, faultEnding } from "./halts.ts";
 import { inLanes } from "./lanes.ts";
 import { timeLimit } from "./time-limit.ts";
 
@@ -261,9 +261,7 @@ export function createInterpreter({ setup, team, facts, memory, signal }: Start,
         await perform(step, steps.slice(0, index), frame, index === from ? critique : undefined);
       } catch (error) {
         const title = frame.item ? `${step.title} (${clip(frame.item, 80)})` : step.title;
-        throw error instanceof Fault && error.code !== "CLAIM_LOST"
-          ? new Ended({ why: "fault", step: title, code: error.code, text: error.message })
-          : error;
+        throw new Ended(faultEnding(error, title));
       }
     }
   }
@@ -289,7 +287,8 @@ export function createInterpreter({ setup, team, facts, memory, signal }: Start,
       previous: (id: string) => earlier.get(outer.memoryKey + id),
     };
     const limits = [outer.atOnce, recipe.maxConcurrent].filter((limit) => limit !== undefined);
-    const repos = recipe.project ? (projectOf(team, recipe.project)?.repos ?? []) : outer.repos;
+    const own = reposOf(recipe, team);
+    const repos = own.length > 0 ? own : outer.repos;
     const scope = withInputs(base, recipe.inputs ?? [], inputs);
     return {
       ...outer,
@@ -314,6 +313,11 @@ export function createInterpreter({ setup, team, facts, memory, signal }: Start,
   });
   return {
     walk: () => walkRecipe(top),
+    /** Judges an event's `where`. */
+    async matches(text: string): Promise<boolean> {
+      const visit = visitOf(top, { id: "?where", title: "Does the event match?" });
+      return (await ask(top, visit, { kind: "condition", answer: "verdict", text })).yes === true;
+    },
     happenings: () => flatten(log),
     /** A skipped step keeps its last result. Those of lanes go with their items. */
     memory: (): Memory["results"] => [...new Map([...memory.filter(([key]) => !key.includes("[")), ...remembered])],

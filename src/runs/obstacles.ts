@@ -1,7 +1,9 @@
+import { REINSTALL } from "../tools/slack/scopes.ts";
 /** Something that keeps a recipe from running. `name` is an id, a `#name` or what was written. */
 export type Obstacle =
   | { why: "error" | "tool"; text: string }
-  | { why: "no-key" | "no-events" }
+  | { why: "no-key" | "no-start-channel" | "no-repos" }
+  | { why: "scope"; scope: string; to: string }
   | { why: "input"; name: string }
   | { why: "not-a-member" | "not-a-recipient" | "not-a-person" | "no-repository"; name: string }
   | { why: "no-channel" | "archived" | "is-dm" | "not-in-it" | "now-shared"; name: string };
@@ -18,8 +20,12 @@ export function obstacleText(obstacle: Obstacle): string {
       return obstacle.text;
     case "no-key":
       return "It needs Claude, and Recipebot has no key for that. Ask whoever runs Recipebot to set ANTHROPIC_API_KEY.";
-    case "no-events":
-      return "It starts on an event, which Recipebot cannot listen for. Give it a schedule with Refine, or use Test run.";
+    case "no-start-channel":
+      return "It does not say which channel to watch. Name its channel, with Refine or Edit by hand.";
+    case "no-repos":
+      return "It does not say which repository it means. Name one, with Refine or Edit by hand.";
+    case "scope":
+      return `Recipebot needs the scope \`${obstacle.scope}\` to ${obstacle.to}. Ask whoever runs it: ${REINSTALL}`;
     case "input":
       return `The input \`${name}\` has no default. Give it a value.`;
     case "not-a-member":

@@ -2,6 +2,7 @@
 
 import type { Catalog } from "../catalog/catalog.ts";
 import { Fault } from "../fault.ts";
+import { isSlackEvent } from "../recipe/events.ts";
 import type { Named } from "../recipe/reach.ts";
 import { reachOf } from "../recipe/reach.ts";
 import type { Recipe, Step } from "../recipe/schema.ts";
@@ -58,6 +59,12 @@ export const toolNamesOf = (program: Program): string[] => [
     stepsOf(program).flatMap((step) => (step.kind === "each" && "glob" in step.over ? "files.read" : toolsOf(step))),
   ),
 ];
+
+/** A GitHub event is heard through the connection, and so needs what reading needs. */
+export function toolsNeeded(program: Program): string[] {
+  const { start } = program.recipe;
+  return [...toolNamesOf(program), ...(start.kind === "event" && !isSlackEvent(start) ? ["github.read"] : [])];
+}
 
 export const needsModel = (program: Program): boolean =>
   (program.recipe.start.kind === "event" && Boolean(program.recipe.start.where)) ||

@@ -1,18 +1,25 @@
 // Resolves what a recipe names, and finds all that would keep it from running, before anything is spent.
+
 import type { TeamCatalog } from "../catalog/check-context.ts";
 import { checkContext } from "../catalog/check-context.ts";
+import { Fault } from "../fault.ts";
 import { findingText } from "../recipe/checks/findings.ts";
 import { checkRecipe } from "../recipe/checks/index.ts";
+import { isSlackEvent } from "../recipe/events.ts";
 import { own } from "../recipe/json.ts";
 import type { Named } from "../recipe/reach.ts";
 import { PERSON } from "../recipe/recipients.ts";
+import type { Recipe } from "../recipe/schema.ts";
+import type { Team } from "../recipe/team.ts";
+import { reposOf } from "../recipe/team.ts";
 import type { Person } from "../store/records.ts";
 import type { NamedChannel, Run, Setup } from "../store/run-records.ts";
 import type { Channel, Directory } from "../tools/slack/directory.ts";
 import type { Toolbox } from "../tools/toolbox.ts";
+import { inLanes } from "./lanes.ts";
 import type { Obstacle } from "./obstacles.ts";
 import type { Program } from "./pin.ts";
-import { namesIn, needsModel, toolNamesOf } from "./pin.ts";
+import { namesIn, needsModel, recipesOf, toolNamesOf, toolsNeeded } from "./pin.ts";
 
 export interface RunEnvironment extends TeamCatalog {
   toolbox: Toolbox;
@@ -27,6 +34,8 @@ export interface Prepared {
   obstacles: Obstacle[];
 }
 
+const MOST_REPOSITORIES = 200;
+
 export const ownerOf = ({ owner }: Pick<Run, "owner">): string | undefined => (PERSON.test(owner) ? owner : undefined);
 
 /** What the server's settings lack for it. They can change while a recipe is on. */
@@ -35,7 +44,7 @@ export function missingFor(
   { toolbox, hasKey }: Omit<RunEnvironment, keyof TeamCatalog>,
   owner?: string,
 ): Obstacle[] {
-  const tools = new Set(toolNamesOf(program).flatMap((name) => toolbox.whyNot(name, owner) ?? []));
+  const tools = new Set(toolsNeeded(program).flatMap((name) => toolbox.whyNot(name, owner) ?? []));
   const obstacles = Array.from(tools, (text): Obstacle => ({ why: "tool", text }));
   return !hasKey && needsModel(program) ? [{ why: "no-key" }, ...obstacles] : obstacles;
 }
@@ -85,6 +94,61 @@ async function obstacleOf({ kind, name, role, blocks }: Named, { directory }: Ru
   return [];
 }
 
+/** Only a recipe with a use for them has repositories, and one in prose counts only if it exists. */
+async function resolveRepositories(program: Program, named: Named[], toolbox: Toolbox) {
+  const isUsed = toolsNeeded(program).some((name) => /^(github|files)\./.test(name));
+  const unique = new Map(
+    named
+      .toSorted((one, other) => Number(one.blocks) - Number(other.blocks))
+      .map((one) => [one.name.toLowerCase(), one]),
+  );
+  const wanted = isUsed
+    ? [...unique.values()].sort((one, other) => Number(other.blocks) - Number(one.blocks)).slice(0, MOST_REPOSITORIES)
+    : [];
+  const found = await inLanes(wanted, 10, async (one) => {
+    const look = (await toolbox.github()).repository(one.name);
+    return one.blocks
+      ? look
+      : look.catch((error: unknown) =>
+          error instanceof Fault && /MOVED|INVALID/.test(error.code) ? undefined : Promise.reject(error),
+        );
+  });
+  return {
+    repos: wanted.filter((_, at) => found[at]).map(({ name }) => name),
+    obstacles: wanted
+      .filter(({ blocks }, at) => blocks && !found[at])
+      .map(({ name }): Obstacle => ({ why: "no-repository", name })),
+  };
+}
+
+/** Tries the connections for real. */
+async function tryTools(program: Program, named: Named[], environment: RunEnvironment, owner?: string) {
+  const { toolbox } = environment;
+  const missing = missingFor(program, environment, owner);
+  if (missing.some(({ why }) => why === "tool")) return { repos: [], obstacles: missing };
+  try {
+    await toolbox.toolsOf(toolNamesOf(program));
+    const { repos, obstacles } = await resolveRepositories(program, named, toolbox);
+    return { repos, obstacles: [...missing, ...obstacles] };
+  } catch (error) {
+    if (!(error instanceof Fault)) throw error;
+    return { repos: [], obstacles: [...missing, { why: "tool", text: error.message } as const] };
+  }
+}
+
+/** What the recipe itself leaves open. Save allows that, since an agent or a workflow can know it from elsewhere. */
+function leftOpen(program: Program, team: Team): Obstacle[] {
+  const { recipe } = program;
+  const { start } = recipe;
+  if (start.kind === "event" && isSlackEvent(start) && !start.channel) return [{ why: "no-start-channel" }];
+  const hearsGitHub = start.kind === "event" && !isSlackEvent(start);
+  const usesFiles = (one: Recipe) => toolNamesOf({ recipe: one, called: [] }).includes("files.read");
+  const lacking = recipesOf(program).some(
+    (one) => (usesFiles(one) || (one === recipe && hearsGitHub)) && reposOf(one, team).length === 0,
+  );
+  return lacking && reposOf(recipe, team).length === 0 ? [{ why: "no-repos" }] : [];
+}
+
 export async function prepare(
   environment: RunEnvironment,
   program: Program,
@@ -99,18 +163,29 @@ export async function prepare(
   if (errors.length > 0)
     return { setup, named: [], obstacles: errors.map((error) => ({ why: "error", text: findingText(error) })) };
 
-  const named = namesIn(program, team, inputs, owner);
+  let named: Named[];
+  try {
+    named = namesIn(program, team, inputs, owner);
+  } catch (error) {
+    if (!(error instanceof Fault)) throw error;
+    return { setup, named: [], obstacles: [{ why: "error", text: error.message }] };
+  }
   const ofKind = (kind: Named["kind"]) => named.filter((one) => one.kind === kind);
-  const [resolved, others] = await Promise.all([
+  const uses = [...toolNamesOf(program), ...(start.kind === "event" ? [start.on] : [])];
+  const [tools, scopes, resolved, others] = await Promise.all([
+    tryTools(program, ofKind("repository"), environment, owner),
+    environment.toolbox.missingScopes(uses),
     directory && resolveChannels(directory, ofKind("channel"), owner),
     Promise.all(named.map((one) => obstacleOf(one, environment))),
   ]);
   const empty = declared.filter((input) => input.default === undefined && !own(inputs, input.name));
   return {
-    setup: { ...setup, channels: resolved?.channels ?? [], repos: ofKind("repository").map(({ name }) => name) },
+    setup: { ...setup, channels: resolved?.channels ?? [], repos: tools.repos },
     named,
     obstacles: [
-      ...missingFor(program, environment, owner),
+      ...leftOpen(program, team),
+      ...tools.obstacles,
+      ...scopes.map((scope): Obstacle => ({ why: "scope", ...scope })),
       ...empty.map(({ name }): Obstacle => ({ why: "input", name })),
       ...(resolved?.obstacles ?? []),
       ...others.flat(),

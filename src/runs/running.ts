@@ -4,11 +4,14 @@ import type { Logger } from "pino";
 import type { Store } from "../store/store.ts";
 import type { WakeTable } from "../store/wakes.ts";
 import { pendingIds } from "../store/wakes.ts";
+import type { SlackReader } from "../tools/slack/transcript.ts";
 import type { Queues, StopSignals } from "../work/queue.ts";
 import { createControls } from "./controls.ts";
+import { hearSlack } from "./events.ts";
 import type { RunDependencies } from "./execute.ts";
 import type { Messenger } from "./messenger.ts";
 import { createNoticeWorker } from "./notices.ts";
+import { createPoller } from "./poller.ts";
 import { createScheduler } from "./scheduler.ts";
 import { createRunWorker } from "./worker.ts";
 
@@ -21,13 +24,16 @@ export async function openRunning(store: Store, queues: Queues, log: Logger) {
     queues.open({ name, mostAtOnce, findUnfinished: () => pendingIds(store.db, name) });
   const [runs, notices] = [await open("runs", RUNS_AT_ONCE), await open("notices", NOTICES_AT_ONCE)];
   const scheduler = createScheduler(store, { runs, notices }, log);
+  let polling: Promise<void> | undefined;
   return {
+    hearSlack: (slack: SlackReader, payload: unknown) => hearSlack(store.db, scheduler, slack, payload),
     controls: createControls(store, scheduler),
     start(dependencies: RunDependencies, messenger: Messenger, signals: StopSignals) {
       runs.start(createRunWorker(dependencies, messenger, log, signals, scheduler.poke));
       notices.start(createNoticeWorker(store, messenger, log, signals));
       scheduler.start();
+      polling = createPoller(dependencies, scheduler, log, signals.stopping)();
     },
-    stop: () => Promise.all([scheduler.stop(), runs.stop(), notices.stop()]),
+    stop: () => Promise.all([scheduler.stop(), runs.stop(), notices.stop(), polling]),
   };
 }

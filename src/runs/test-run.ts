@@ -28,6 +28,11 @@ export async function testRun(
     ...counters,
   };
   const journal = createJournal([], async (_key, _json, also) => also && store.write(also));
-  const { ending, report } = await execute(dependencies, { run, setup, journal, signal: new AbortController().signal });
+  const { ending, report = { happenings: [], sources: [] } } = await execute(dependencies, {
+    run,
+    setup,
+    journal,
+    signal: new AbortController().signal,
+  });
   return { state: stateAfter(ending), ending, costUsd: await takenUsd(store.db, runScope(id)), ...report };
 }

@@ -1,21 +1,18 @@
 // The part of `recipebot doctor` that asks Slack.
 
-import { readFileSync } from "node:fs";
 import { pino } from "pino";
-import { parse } from "yaml";
 import * as z from "zod";
 import { messageOf, Unavailable } from "../fault.ts";
-import { bundled } from "../package.ts";
 import type { Pattern } from "../recipe/patterns.ts";
 import type { Team } from "../recipe/team.ts";
 import { call, createClient, identify, type SlackSettings } from "../tools/slack/api.ts";
+import { missingScopes, REINSTALL } from "../tools/slack/scopes.ts";
 import { retryThroughOutage } from "../work/retry.ts";
 import type { Commands } from "./intents.ts";
 import { createPeople } from "./people.ts";
 import { tokenRefused } from "./requests/socket.ts";
 import { sampleViews } from "./samples.ts";
 
-const manifestSchema = z.object({ oauth_config: z.object({ scopes: z.object({ bot: z.array(z.string()) }) }) });
 const detailsSchema = z.object({ data: z.object({ errors: z.array(z.unknown()) }) });
 
 export function slackChecks(
@@ -27,10 +24,8 @@ export function slackChecks(
 
   async function botToken(): Promise<string> {
     const { scopes, url } = await identify(client);
-    const needed = manifestSchema.parse(parse(readFileSync(bundled("manifest.yml"), "utf8"))).oauth_config.scopes.bot;
-    const missing = needed.filter((scope) => !scopes.includes(scope));
-    if (missing.length > 0)
-      throw new Error(`It lacks ${missing.join(", ")}. Update the app from manifest.yml, and reinstall it.`);
+    const missing = missingScopes(scopes).map(({ scope, to }) => `It lacks ${scope}, to ${to}.`);
+    if (missing.length > 0) throw new Error([...missing, REINSTALL].join("\n"));
     return `Works in ${url}, with every scope.`;
   }
 

@@ -51,5 +51,7 @@ export function listenForFeatures(
     purpose.form === "start" ? submitStart(running, submitted, purpose) : submitDraftForm(drafting, submitted, purpose),
   );
   listenForMessages(app, drafting);
+  for (const type of ["message", "reaction_added", "member_joined_channel"])
+    app.event(type, ({ event }) => running.hear(event));
   listenForHome(app, { ...parts, caps });
 }

@@ -39,7 +39,7 @@ const draftIntent = z.discriminatedUnion("do", [
 const run = z.string();
 
 const runIntent = z.discriminatedUnion("do", [
-  z.object({ do: z.literal("test"), thread, revision: z.int() }),
+  z.object({ do: z.literal("test"), thread, revision: z.int(), sample: z.boolean().optional() }),
   z.object({ do: z.enum(["turn-on", "turn-off", "run-now"]), name }),
   z.object({ do: z.literal("runs"), name: name.optional(), page }),
   z.object({ do: z.literal("on-now"), page }),

@@ -13,6 +13,10 @@ interface ActivationState {
   plannedAt: number;
   /** The entries that are pinned with it. */
   calls: string[];
+  /** How far each repository's events have been read. */
+  cursors?: [repo: string, cursor: unknown][];
+  /** Since when it has not been able to listen. */
+  failingSince?: number;
   /** Due times that are recorded as missed, and that the owner has not yet been told of. */
   missed?: { count: number; first: string; last: string };
 }
@@ -23,14 +27,19 @@ export interface Activation extends ActivationState {
   owner: string;
   setup: string;
   nextDue?: number;
+  /** For an event: what `listensTo` gives, and when to look at its source next. */
+  listens?: string;
+  pollAt?: number;
   /** When it was turned on. */
   at: string;
 }
 
-const toActivation = ({ next_due, state, ...row }: Tables["activations"]): Activation => ({
+const toActivation = ({ next_due, listens, poll_at, state, ...row }: Tables["activations"]): Activation => ({
   ...fromJson<ActivationState>(state, "a recipe that is on"),
   ...row,
   nextDue: next_due ?? undefined,
+  listens: listens ?? undefined,
+  pollAt: poll_at ?? undefined,
 });
 
 const all = (db: Db) => db.selectFrom("activations").selectAll();
@@ -48,6 +57,15 @@ export const listActivations = (db: Db, limit = 2 ** 30, offset = 0): Promise<Ac
 export const dueActivations = (db: Db, now: number): Promise<Activation[]> =>
   read(all(db).where("next_due", "<=", now).orderBy("next_due"));
 
+export const listensTo = (on: string, channel = ""): string => `${on} ${channel}`;
+
+export const listeningActivations = (db: Db, listens: string): Promise<Activation[]> =>
+  read(all(db).where("listens", "=", listens));
+
+/** A time further ahead than any that is ever set was set before the clock went back. */
+export const activationsToPoll = (db: Db, now: number, longestMs: number): Promise<Activation[]> =>
+  read(all(db).where((is) => is.or([is("poll_at", "<=", now), is("poll_at", ">", now + longestMs)])));
+
 /** Reads it, and keeps others from changing it until `tx` ends. Lock it before any of its runs. */
 export async function lockActivation(tx: Db, name: string): Promise<Activation | undefined> {
   const row = await tx
@@ -61,9 +79,18 @@ export async function lockActivation(tx: Db, name: string): Promise<Activation |
 
 export async function saveActivation(
   tx: Db,
-  { name, version, owner, setup, nextDue, at, ...state }: Activation,
+  { name, version, owner, setup, nextDue, listens, pollAt, at, ...state }: Activation,
 ): Promise<void> {
-  const row = { version, owner, setup, next_due: nextDue ?? null, state: JSON.stringify(state), at };
+  const row = {
+    version,
+    owner,
+    setup,
+    next_due: nextDue ?? null,
+    listens: listens ?? null,
+    poll_at: pollAt ?? null,
+    state: JSON.stringify(state),
+    at,
+  };
   await tx
     .insertInto("activations")
     .values({ name, ...row })
@@ -77,12 +104,20 @@ export async function turnOn(tx: Db, on: Pick<Activation, "name" | "version" | "
   const {
     recipe: { start },
     called,
+    channels,
   } = await readSetup(tx, on.setup);
   const [before, now] = [await lockActivation(tx, name), Date.now()];
   // A due time that has come and has no record yet is kept for the new version.
   const overdue = before?.nextDue !== undefined && before.nextDue <= now && start.kind === "schedule";
   const nextDue = overdue ? before.nextDue : nextRuns(start, new Date(now), 1)[0]?.getTime();
+  const watched = channels.find(({ roles }) => roles.includes("channel"));
+  const listens = start.kind === "event" ? listensTo(start.on, watched?.id) : undefined;
+  // A new version goes on where the last one had read to, so that no event falls between them.
+  const cursors = before?.listens === listens ? before?.cursors : undefined;
   await saveActivation(tx, {
+    listens,
+    cursors,
+    pollAt: listens ? now : undefined,
     ...on,
     calls: called.map((entry) => entry.name),
     nextDue,

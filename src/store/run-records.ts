@@ -43,6 +43,8 @@ export interface RunEvent {
   /** The Slack conversation or the repository that it happened in. */
   channel?: string;
   repo?: string;
+  /** A reaction comes without its message, which the run reads when it starts. */
+  unread?: { on: "slack.reaction"; channel: string; key: string; user: string; emoji?: string; ts?: string };
 }
 
 /** Why a run is not `done`. `step` is a title. */
@@ -126,6 +128,7 @@ export type Notice = { to: string; name: string } & (
   | { kind: "ended"; run: string }
   | { kind: "missed"; why: "late" | "too-many"; count: number; first: string; last: string }
   | ({ kind: "turned-off"; version: number; setup: string } & OffCause)
+  | { kind: "not-listening"; text: string }
   | { kind: "new-owner"; by: string; version: number }
   // Said once these runs have nothing on its way any more.
   | { kind: "confirmed"; what: "off" | "cancel"; runs: string[]; from: ReplyAddress }

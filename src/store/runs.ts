@@ -158,3 +158,24 @@ export async function endRetries(tx: Db, name: string, before = timestamp()): Pr
     .where("at", "<=", before)
     .execute();
 }
+
+/** Among the recipe's other runs, future slots included. */
+export async function nthLatestSlot(db: Db, name: string, id: string, nth: number): Promise<number | null | undefined> {
+  const slots = db
+    .selectFrom("runs")
+    .select("slot_at")
+    .where("name", "=", name)
+    .where("slot_at", "is not", null)
+    .where("id", "<>", id);
+  return (
+    await slots
+      .orderBy("slot_at", "desc")
+      .limit(1)
+      .offset(nth - 1)
+      .executeTakeFirst()
+  )?.slot_at;
+}
+
+export async function setSlot(tx: Db, id: string, slot_at: number): Promise<void> {
+  await one(tx, id).set({ slot_at }).execute();
+}

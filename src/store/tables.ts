@@ -61,6 +61,8 @@ export interface Tables {
     owner: string;
     setup: string;
     next_due: number | null;
+    listens: string | null;
+    poll_at: number | null;
     state: string;
     at: string;
   };

@@ -1,11 +1,15 @@
 import { expect, it } from "vitest";
 import { readManifest } from "../../dev/loopback/manifest.ts";
 import { channels } from "../../dev/loopback/slack.ts";
-import { drafted, edited, openWorkspace, set } from "../support/workspace.ts";
+import { notify, openWithRecipes, recipeOf } from "../support/running.ts";
+import { drafted, edited, set } from "../support/workspace.ts";
 
 // The loopback Slack refuses whatever the manifest does not grant, so what is left to show is that nothing is spare.
 it("asks for exactly the commands, shortcuts, events and scopes that the app uses", async () => {
-  const { ada, ben, slack, model } = await openWorkspace();
+  const reacting = recipeOf([notify("{{event.text}}")], {
+    start: { kind: "event", on: "slack.reaction", channel: "#general" },
+  });
+  const { ada, ben, slack, model, settled } = await openWithRecipes([reacting]);
   await ada.command("/recipe list");
   for (const where of [channels.publicWithoutBot, channels.private, ada.appDm]) {
     const thread = await ada.draft("digest", drafted(), where);
@@ -18,6 +22,12 @@ it("asks for exactly the commands, shortcuts, events and scopes that the app use
   await ada.openHome();
   expect(ada.home()).toShow("Your open drafts");
   expect(model.requests).toHaveLength(9);
+
+  await ada.turnOn();
+  await ben.react(await ben.say(channels.general, "A log", { file: { name: "a.txt", content: "Text" } }), "eyes");
+  await ben.leave(channels.general);
+  await ben.join(channels.general);
+  await settled();
 
   const manifest = readManifest();
   expect(slack.used).toEqual({

@@ -66,7 +66,7 @@ const purposeSchema = z.discriminatedUnion("form", [
     form: z.literal("start"),
     wanted: z.union([
       z.object({ how: z.enum(["on", "run"]), name: z.string() }),
-      z.object({ how: z.literal("test"), thread: z.string(), revision: z.int() }),
+      z.object({ how: z.literal("test"), thread: z.string(), revision: z.int(), sample: z.boolean().optional() }),
     ]),
     /** The hash of the recipe that the form showed, with those that it calls. */
     seen: z.string(),

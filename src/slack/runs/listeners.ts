@@ -49,7 +49,11 @@ export async function onRunClick(
     showScreen(slack, click, title, async () => slack.people.withNames(await draw()));
   switch (intent.do) {
     case "test":
-      return testDraft(listening, { how: "test", thread: intent.thread, revision: intent.revision }, click);
+      return testDraft(
+        listening,
+        { how: "test", thread: intent.thread, revision: intent.revision, sample: intent.sample },
+        click,
+      );
     case "turn-on":
     case "run-now":
       return openFromClick(listening, { how: intent.do === "turn-on" ? "on" : "run", name: intent.name }, click);

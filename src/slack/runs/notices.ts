@@ -19,7 +19,14 @@ import { dmOf, tell } from "../send/tell.ts";
 import type { Slack } from "../slack.ts";
 import { threadToShareIn } from "./sharing.ts";
 import { inMessages } from "./views/long.ts";
-import { confirmation, endedNotice, missedNotice, newOwnerNotice, turnedOffNotice } from "./views/notices.ts";
+import {
+  confirmation,
+  endedNotice,
+  missedNotice,
+  newOwnerNotice,
+  notListeningNotice,
+  turnedOffNotice,
+} from "./views/notices.ts";
 import { happeningBlocks, heading, runTitle } from "./views/report.ts";
 export interface Telling {
   slack: Slack;
@@ -71,6 +78,8 @@ export async function deliverNotice(telling: Telling, claim: Claim, key: string,
     }
     case "missed":
       return inDm(missedNotice(what));
+    case "not-listening":
+      return inDm(notListeningNotice(what));
     case "new-owner":
       return inDm(newOwnerNotice(what));
     case "turned-off":

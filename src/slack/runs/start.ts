@@ -5,6 +5,8 @@ export interface RunListening extends RunEnvironment {
   db: Db;
   directory: Directory;
   controls: Controls;
+  /** Stores the runs that one of Slack's events starts. */
+  hear(payload: unknown): Promise<void>;
   threads: Threads;
   approvers: string[];
   commands: Commands;
@@ -18,18 +20,20 @@ import type { ModalView } from "@slack/types";
 import { mayPublish } from "../../catalog/publish.ts";
 import { waitAtMost } from "../../deadline.ts";
 import type { Asking, Threads } from "../../drafts/threads.ts";
+import { Fault } from "../../fault.ts";
 import { own } from "../../recipe/json.ts";
 import { redactSecrets } from "../../recipe/secrets.ts";
 import type { Controls } from "../../runs/controls.ts";
+import { latestMatching, sampleEvent } from "../../runs/events.ts";
 import type { Program } from "../../runs/pin.ts";
 import { pin } from "../../runs/pin.ts";
-import type { Prepared, RunEnvironment } from "../../runs/prepare.ts";
+import type { RunEnvironment } from "../../runs/prepare.ts";
 import { prepare } from "../../runs/prepare.ts";
 import type { Activation } from "../../store/activations.ts";
 import { findActivation } from "../../store/activations.ts";
 import { findRecipe } from "../../store/recipes.ts";
 import type { Person, ReplyAddress } from "../../store/records.ts";
-import type { Setup } from "../../store/run-records.ts";
+import type { NamedChannel, RunEvent, Setup } from "../../store/run-records.ts";
 import { findSetup, hashOf } from "../../store/setups.ts";
 import type { Db } from "../../store/tables.ts";
 import { findRevision } from "../../store/threads.ts";
@@ -49,6 +53,7 @@ import { openView } from "../requests/clicks.ts";
 import type { Submitted } from "../requests/forms.ts";
 import { atBoxes, instead, over } from "../requests/forms.ts";
 import type { Slack } from "../slack.ts";
+import { sampleButton } from "./views/report.ts";
 import { differences, obstacleBlocks, reachBlocks } from "./views/start-summary.ts";
 
 const FORM_WAIT_MS = 1000;
@@ -86,7 +91,7 @@ async function findProgram({ db, catalog, commands }: RunListening, wanted: Star
   return pin(catalog, recipe, Number(catalog.listing(name)?.version));
 }
 
-function fieldsOf({ recipe }: Program, { how }: StartRequest, typed: Record<string, string> = {}): Field[] {
+function fieldsOf({ recipe }: Program, wanted: StartRequest, typed: Record<string, string> = {}): Field[] {
   const inputs = (recipe.inputs ?? []).map(
     ({ name, description, default: usual }): Field => ({
       path: name,
@@ -97,26 +102,10 @@ function fieldsOf({ recipe }: Program, { how }: StartRequest, typed: Record<stri
       hint: usual ? `${description.replace(/\.$/, "")}. Left empty: ${usual}` : description,
     }),
   );
-  const sample: Field = {
-    path: SAMPLE,
-    label: "A sample event",
-    kind: "text",
-    required: true,
-    hint: "What the message, issue or release might say",
-  };
-  return how === "test" && recipe.start.kind === "event" ? [sample, ...inputs] : inputs;
-}
-
-async function examine(
-  listening: RunListening,
-  wanted: StartRequest,
-  program: Program,
-  by: Person,
-  inputs: Record<string, string>,
-): Promise<Prepared> {
-  const prepared = await prepare(listening, program, by, inputs);
-  if (wanted.how === "on" && program.recipe.start.kind === "event") prepared.obstacles.unshift({ why: "no-events" });
-  return prepared;
+  const required = wanted.how === "test" && wanted.sample;
+  const hint = `What the message, issue or release might say${required ? "" : ". Left empty: the latest real one"}`;
+  const sample: Field = { path: SAMPLE, label: "A sample event", kind: "text", required, hint };
+  return wanted.how === "test" && recipe.start.kind === "event" ? [sample, ...inputs] : inputs;
 }
 
 function ownerNote({ approvers }: RunListening, by: Person, on?: Activation): string {
@@ -143,7 +132,7 @@ async function startForm(
   const on = wanted.how === "on" ? await findActivation(db, recipe.name) : undefined;
   const running = on && (await findSetup(db, on.setup));
   const typed = again?.typed ?? (on?.owner === by.id ? running?.inputs : undefined) ?? {};
-  const prepared = await examine(listening, wanted, program, by, typed);
+  const prepared = await prepare(listening, program, by, typed);
   const obstacles = prepared.obstacles.filter(({ why }) => why !== "input");
   const fields = fieldsOf(program, wanted, typed);
   const blocks = await slack.people.withNames(
@@ -166,17 +155,37 @@ async function startForm(
     : formView(label, label, { form: "start", wanted, seen: hashOf(program), from }, fields, blocks);
 }
 
+async function joinChannels({ directory }: RunListening, channels: NamedChannel[]): Promise<void> {
+  for (const { id, isPrivate } of channels) if (!isPrivate) await directory.join(id).catch(unlessRefused);
+}
+
+/** What a test run of an event recipe starts on. Nothing if there is neither a sample nor a real one. */
+async function eventToTest(
+  listening: RunListening,
+  setup: Setup,
+  by: Person,
+  sample?: string,
+): Promise<RunEvent | undefined> {
+  if (sample) return sampleEvent(setup, sample, by.id);
+  await joinChannels(
+    listening,
+    setup.channels.filter(({ roles }) => roles.includes("channel")),
+  );
+  return latestMatching(listening, setup).catch((error: unknown) =>
+    error instanceof Fault ? undefined : Promise.reject(error),
+  );
+}
+
 async function carryOut(
   listening: RunListening,
   wanted: StartRequest,
   setup: Setup,
   asking: Asking,
-  sample?: string,
+  event?: RunEvent,
 ): Promise<boolean> {
-  const { db, controls, threads, directory } = listening;
+  const { db, controls, threads } = listening;
   const { key, by } = asking;
   if (wanted.how === "test") {
-    const event = sample === undefined ? undefined : { text: sample, user: by.id, url: "" };
     return controls.start(setup, {
       key,
       kind: "test",
@@ -186,7 +195,7 @@ async function carryOut(
     });
   }
   if (wanted.how === "run") return controls.start(setup, { key, kind: "manual", owner: by.id });
-  for (const { id, isPrivate } of setup.channels) if (!isPrivate) await directory.join(id).catch(unlessRefused);
+  await joinChannels(listening, setup.channels);
   const saved = await findRecipe(db, wanted.name);
   const seen = saved && saved.version === setup.version ? saved.seq : 0;
   const request = {
@@ -230,10 +239,15 @@ export async function submitStart(
     return over(notice("The recipe changed while this was open, so nothing was done. Close this to read it again."));
   }
 
-  const { setup, obstacles } = await examine(listening, wanted, program, by, typed);
+  const { setup, obstacles } = await prepare(listening, program, by, typed);
   if (obstacles.length > 0)
     return over(await slack.people.withNames(message("", obstacleBlocks(CANNOT[wanted.how], obstacles))));
-  await carryOut(listening, wanted, setup, { key, by, from }, texts.find(([path]) => path === SAMPLE)?.[1]);
+  const needsEvent = wanted.how === "test" && program.recipe.start.kind === "event";
+  const event = needsEvent
+    ? await eventToTest(listening, setup, by, texts.find(([path]) => path === SAMPLE)?.[1])
+    : undefined;
+  if (needsEvent && !event) return atBoxes({ [SAMPLE]: "There has been no such event lately. Write a sample." });
+  await carryOut(listening, wanted, setup, { key, by, from }, event);
   if (wanted.how === "on") return from.channel ? undefined : instead(notice("Recipebot will message you the answer."));
   return from.channel?.startsWith("D") ? undefined : instead(inYourDm(wanted));
 }
@@ -285,13 +299,19 @@ export async function openFromClick(listening: RunListening, wanted: StartReques
 
 async function testAtOnce(
   listening: RunListening,
-  wanted: StartRequest,
+  wanted: Extract<StartRequest, { how: "test" }>,
   program: Program,
   click: Click,
 ): Promise<Message | undefined> {
-  const { setup, obstacles } = await examine(listening, wanted, program, click.by, {});
+  const began = performance.now();
+  const { setup, obstacles } = await prepare(listening, program, click.by, {});
   if (obstacles.length > 0) return message(CANNOT.test, obstacleBlocks(CANNOT.test, obstacles));
-  if (!(await carryOut(listening, wanted, setup, click)))
+  const event = program.recipe.start.kind === "event" ? await eventToTest(listening, setup, click.by) : undefined;
+  if (program.recipe.start.kind === "event" && !event) {
+    if (performance.now() - began < FORM_WAIT_MS) return openFromClick(listening, { ...wanted, sample: true }, click);
+    return notice("There has been no such event lately to test it with.", sampleButton(wanted.thread, wanted.revision));
+  }
+  if (!(await carryOut(listening, wanted, setup, click, event)))
     return notice("That test run has already started. It is in your DM with Recipebot.");
   return click.from.channel?.startsWith("D") ? undefined : inYourDm(wanted);
 }

@@ -1,8 +1,11 @@
 export const FORMAT_3 = [
   "create table setups (id text primary key, setup text not null)",
   `create table activations (name text primary key references recipes, version integer not null, owner text not null,
-    setup text not null, next_due double precision, state text not null, at text not null)`,
+    setup text not null, next_due double precision, listens text, poll_at double precision,
+    state text not null, at text not null)`,
   "create index activations_by_due on activations (next_due)",
+  "create index activations_by_event on activations (listens)",
+  "create index activations_by_poll on activations (poll_at)",
   `create table runs (id text primary key, key text not null unique, name text not null, version integer,
     kind text not null, owner text not null, state text not null, setup text, details text not null,
     cost double precision not null, active_ms double precision not null, retries integer not null,

@@ -1,4 +1,5 @@
-import { emojiName, eventOf, type SlackEvent } from "./events.ts";
+import { emojiName } from "../../recipe/emoji.ts";
+import { eventOf, type SlackEvent } from "./events.ts";
 import { findPost, historyPage, linkTo, type Post, parentOf } from "./history.ts";
 import { type MessageText, readMessage } from "./message.ts";
 import type { From } from "./profiles.ts";

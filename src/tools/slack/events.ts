@@ -1,6 +1,7 @@
 // Which of Slack's payloads can start a run. This sees every message of every channel, so it calls nothing.
 
 import * as z from "zod";
+import { emojiName } from "../../recipe/emoji.ts";
 import type { Identity } from "./api.ts";
 import { parentOf } from "./history.ts";
 
@@ -41,16 +42,6 @@ const payloadSchema = z.discriminatedUnion("type", [
 
 /** Every other subtype is an edit, a deletion or a notice. */
 const SAID = new Set([undefined, "thread_broadcast", "file_share", "bot_message", "me_message"]);
-const ALIASES = new Map([
-  ["thumbsup", "+1"],
-  ["thumbsdown", "-1"],
-]);
-
-/** One name for an emoji, whether a payload or a recipe gives it: no colons, and no skin tone. */
-export function emojiName(emoji: string): string {
-  const name = /[^:]+/.exec(emoji.trim().toLowerCase())?.[0] ?? "";
-  return ALIASES.get(name) ?? name;
-}
 
 function eventIn(event: z.infer<typeof payloadSchema>, botId: string): SlackEvent | undefined {
   switch (event.type) {

@@ -70,3 +70,6 @@ export function confirmation({ what, name, runs }: NoticeOf<"confirmed">): Messa
       : "";
   return notice(`\`${name}\` is off, and will send nothing more.${cancelled}`);
 }
+
+export const notListeningNotice = ({ name, text }: NoticeOf<"not-listening">): Message =>
+  notice(`\`${name}\` is on, but cannot hear its events. ${text} This is told once a day.`, turnOffButton(name));

@@ -18,6 +18,7 @@ import {
   message,
   paragraph,
   present,
+  quote,
   rich,
 } from "../../blocks/blocks.ts";
 import { bold, named, words } from "../../blocks/text.ts";
@@ -47,6 +48,9 @@ export const runTitle = ({ kind, name, version, draft }: Run): string =>
 export const cancelButton = ({ id }: Run): Button => button("Cancel", { do: "cancel", run: id });
 
 export const resultsButton = ({ id }: Run): Button => button("Results", { do: "results", run: id });
+
+export const sampleButton = (thread: string, revision: number): Button =>
+  button("Test with a sample", { do: "test", thread, revision, sample: true });
 
 export function retryButton({ id, retries, retryable, ending }: Run): Button | false {
   const text =
@@ -110,6 +114,11 @@ export function heading(run: Run, more?: string): KnownBlock[] {
   const isHeld = run.kind === "test" && run.endedAt;
   return present(
     paragraph(`${stateText(run)} · ${runTitle(run)}`),
+    run.event &&
+      rich(
+        line(words(`On an event by ${named(run.event.user)}${run.event.text ? ":" : "."}`)),
+        quote(run.event.text, 300),
+      ),
     run.ending && paragraph(runEndingText(run.ending), 1000),
     context(more, isHeld && "Nothing was sent or changed", run.endedAt && costText(run)),
   );
@@ -147,6 +156,7 @@ export async function stateMessages(
   const blocks = run.kind === "test" ? await happeningBlocks(run, happenings) : await outcomeBlocks(run, happenings);
   const buttons = actions(
     retryButton(run),
+    run.event && run.draft && sampleButton(run.draft.threadId, run.draft.revision),
     more.mayShare && button("Share in thread", { do: "share", run: run.id }),
     run.kind !== "test" && happenings.length > 0 && resultsButton(run),
   );

@@ -1,15 +1,18 @@
 // What a person is shown before they turn a recipe on or run it.
+
 import type { KnownBlock, RichTextElement } from "@slack/types";
 import { dollars } from "../../../dollars.ts";
 import { linesOf, wholeDiff } from "../../../recipe/diff.ts";
+import { isSlackEvent, sendersOf } from "../../../recipe/events.ts";
 import { same } from "../../../recipe/json.ts";
 import type { Named } from "../../../recipe/reach.ts";
 import type { Reference } from "../../../recipe/references.ts";
 import { referencesIn } from "../../../recipe/references.ts";
+import type { Start } from "../../../recipe/schema.ts";
 import { allSteps, onFailOf } from "../../../recipe/steps.ts";
 import type { Team } from "../../../recipe/team.ts";
 import { accessOf, toolOf } from "../../../recipe/team.ts";
-import { clip, listed } from "../../../recipe/words.ts";
+import { capitalised, clip, listed } from "../../../recipe/words.ts";
 import type { Obstacle } from "../../../runs/obstacles.ts";
 import { obstacleText } from "../../../runs/obstacles.ts";
 import { budgetOf } from "../../../runs/paid-call.ts";
@@ -57,6 +60,22 @@ function postsTo({ setup, named: names }: Omit<Prepared, "obstacles">): string[]
   return [...channels.map((channel) => named(channel.id) + note(channel)), ...people, ...open];
 }
 
+/** Whose events count, and whose do not. */
+function setOffBy(start: Start, { runs }: Team): string[] {
+  if (start.kind !== "event") return [];
+  const words = isSlackEvent(start)
+    ? { members: "full members", apps: "other apps", guests: "guests and other organisations" }
+    : { members: "people with write access", apps: "bots", guests: "anyone without write access" };
+  const counted = sendersOf(start);
+  const others = (["members", "apps", "guests"] as const)
+    .filter((who) => !counted.includes(who))
+    .map((who) => words[who]);
+  const not = [...others, "Recipebot itself", ...(start.on === "slack.message" ? ["replies in threads"] : [])];
+  return [
+    `${capitalised(listed(counted.map((who) => words[who])))}, at most ${runs.perRecipeHour} times an hour. Not by ${listed(not, "or")}`,
+  ];
+}
+
 /** What it reads, where it posts, what it changes and what it may cost. */
 export function reachBlocks(prepared: Omit<Prepared, "obstacles">, team: Team): KnownBlock[] {
   const { setup, named: names } = prepared;
@@ -79,6 +98,7 @@ export function reachBlocks(prepared: Omit<Prepared, "obstacles">, team: Team): 
     rich(
       line(
         [
+          ...labelled("Set off by", setOffBy(setup.recipe.start, team)),
           ...labelled("Reads", [...readable.map(({ id }) => named(id)), ...using("read")], "Nothing"),
           ...labelled(
             "Cannot read",

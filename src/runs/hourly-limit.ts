@@ -1,0 +1,31 @@
+// Bounds what events can set off, such as a loop through another app. Each run has a slot, and no hour holds too many.
+
+import { lockActivation } from "../store/activations.ts";
+import type { Run, RunEnding } from "../store/run-records.ts";
+import { nthLatestSlot, setSlot } from "../store/runs.ts";
+import type { Store } from "../store/store.ts";
+import type { Journal } from "./journal.ts";
+
+const HOUR_MS = 3_600_000;
+
+/** Resolves to nothing if the run may start now, and otherwise to its wait or its end. */
+export async function awaitTurn(
+  store: Store,
+  { id, name, at }: Run,
+  journal: Journal,
+  perHour: number,
+): Promise<{ pausedUntil: number; isQueued: true } | { ending: RunEnding } | undefined> {
+  const latest = Date.parse(at) + HOUR_MS;
+  const takeSlot = () =>
+    store.write(async (tx) => {
+      await lockActivation(tx, name);
+      const free = Math.max(Date.now(), ((await nthLatestSlot(tx, name, id, perHour)) ?? 0) + HOUR_MS);
+      if (free > Math.max(latest, Date.now())) return null;
+      await setSlot(tx, id, free);
+      return free;
+    });
+  const slot = await journal.once("", "slot", takeSlot);
+  const until = slot ?? latest;
+  if (until > Date.now()) return { pausedUntil: until, isQueued: true };
+  return slot === null ? { ending: { why: "too-many" } } : undefined;
+}
