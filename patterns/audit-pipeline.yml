@@ -1,5 +1,6 @@
+title: Review every file
 description: >-
-  Take every file that matches a glob through the same review stages in order, then merge what they found into one
+  Take each of a repository's chosen files through the same review stages in order, then merge what they found into one
   ranked list of fixes. Changes nothing.
 
 parameters:
@@ -24,14 +25,15 @@ parameters:
       description: Further wishes for the final list
     tools:
       type: array
-      items: { type: string }
+      items: { type: string, format: tool }
       default: [files.read]
       title: Tools
       description: What each stage may use
     to:
       type: string
+      format: recipient
       title: Send to
-      description: "A Slack id or a #channel that gets the list"
+      description: Who gets the list
 
 example:
   name: docs-audit

@@ -1,3 +1,4 @@
+title: Report on several things
 description: >-
   Do the same read-only job for each of several things side by side (repositories, channels, people), then combine the
   results into one report.
@@ -31,13 +32,14 @@ parameters:
       description: What the combined report holds, and in what order
     tools:
       type: array
-      items: { type: string }
+      items: { type: string, format: tool }
       title: Tools
       description: What finding the items and the task may use
     to:
       type: string
+      format: recipient
       title: Send to
-      description: "A Slack id or a #channel that gets the report"
+      description: Who gets the report
     sendWhen:
       type: string
       title: Send only when

@@ -1,3 +1,4 @@
+title: Write, critique, revise
 description: >-
   Write one piece of work, have an independent critic attack it, and revise until it holds. Only a version that passes
   is delivered.
@@ -27,22 +28,24 @@ parameters:
       description: How often it may be sent back
     tools:
       type: array
-      items: { type: string }
+      items: { type: string, format: tool }
       title: Tools
       description: What the writer and the critic may read with
     approvers:
       type: array
-      items: { type: string }
+      items: { type: string, format: person }
       title: Approvers
-      description: Slack ids of people who must agree before delivery
+      description: People who must agree before delivery
     to:
       type: string
+      format: recipient
       title: Send to
-      description: "A Slack id or a #channel that gets the result"
+      description: Who gets the result
     alert:
       type: string
+      format: recipient
       title: Alert
-      description: "A Slack id or a #channel to tell if it never passes"
+      description: Who is told if it never passes
 
 example:
   name: migration-plan

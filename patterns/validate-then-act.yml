@@ -1,3 +1,4 @@
+title: Plan, check, then act
 description: >-
   Plan a change to another system, have the plan verified independently (and approved by people, if named), then carry
   out exactly that plan. With nothing to do, it asks and sends nothing.
@@ -26,24 +27,25 @@ parameters:
       description: A few words, such as "Close the issues"
     readTools:
       type: array
-      items: { type: string }
+      items: { type: string, format: tool }
       title: Tools for reading
       description: What planning and verifying may use
     writeTools:
       type: array
-      items: { type: string }
+      items: { type: string, format: tool }
       minItems: 1
       title: Tools for acting
       description: What makes the change
     approvers:
       type: array
-      items: { type: string }
+      items: { type: string, format: person }
       title: Approvers
-      description: Slack ids of people who must agree first
+      description: People who must agree first
     to:
       type: string
+      format: recipient
       title: Report to
-      description: "A Slack id or a #channel told what was done, with links, or that verification failed"
+      description: Who is told what was done, with links, or that verification failed
 
 example:
   name: close-abandoned-issues

@@ -22,6 +22,8 @@ export const patterns = ({ json }: JsonOption): Promise<void> =>
   withServices(async (services) => {
     const all = await services.patterns();
     if (json)
-      printJson(all.map(({ id, description, parameters, example }) => ({ id, description, parameters, example })));
-    else print(all.map(({ id, description }) => `${id}\n  ${description}`).join("\n"));
+      printJson(
+        all.map(({ id, title, description, parameters, example }) => ({ id, title, description, parameters, example })),
+      );
+    else print(all.map(({ id, title, description }) => `${id}: ${title}\n  ${description}`).join("\n"));
   });

@@ -45,8 +45,6 @@ export function remainingWarnings(
 
 function causeOf(request: Request): string {
   switch (request.kind) {
-    case "pattern":
-      return `Started from the ${request.patternId} pattern`;
     case "open":
       return `Opened ${request.name} from the catalog`;
     case "undo":
@@ -83,9 +81,9 @@ export async function addRevision(
   return { outcome: { kind: "revised", revision: number, diff }, changes: { head: number, status: "open" } };
 }
 
-export async function checkAndAdd(state: TurnState, value: unknown, notes: Notes): Promise<TurnAnswer> {
+export async function checkAndAdd(state: TurnState, value: unknown, notes: Notes, cause?: string): Promise<TurnAnswer> {
   const { recipe, ...findings } = checkRecipe(value, { ...checkContext(state), givenIds: notes.givenIds });
-  if (recipe) return addRevision(state, { ...notes, ...findings, recipe });
+  if (recipe) return addRevision(state, { ...notes, ...findings, recipe }, cause);
   const faults = findings.validationErrors.map((finding) => `${finding.path}: ${finding.message}`);
   return failed("SCHEMA_INVALID", `That would not be a recipe. ${faults.join(" ")}`);
 }

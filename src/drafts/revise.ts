@@ -23,7 +23,12 @@ export async function applyPattern(
   const made = instantiatePattern(pattern, parameters);
   if (!made.ok) return failed("PATTERN_INSTANTIATION_FAILED", made.findings.map(findingText).join(" "));
   const notes = { ...NO_NOTES, patternId, givenIds: givenIds(state, made.value), base: state.head?.base };
-  return checkAndAdd(state, made.value, { ...notes, editors: [state.turn.by.id] });
+  return checkAndAdd(
+    state,
+    made.value,
+    { ...notes, editors: [state.turn.by.id] },
+    `Started from the pattern “${pattern.title}”`,
+  );
 }
 
 export async function openSaved(state: TurnState, name: string): Promise<TurnAnswer> {

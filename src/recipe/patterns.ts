@@ -34,6 +34,7 @@ const parametersSchema = z.strictObject({
 });
 
 const fileSchema = z.strictObject({
+  title: z.string().trim().min(1).max(150).optional(),
   description: z.string().trim().min(1),
   parameters: parametersSchema,
   example: fields,
@@ -42,6 +43,8 @@ const fileSchema = z.strictObject({
 
 export interface Pattern {
   id: string;
+  /** What people see in place of the id. */
+  title: string;
   /** When to choose it. */
   description: string;
   /** JSON Schema for all that it takes, the common parameters included. */
@@ -74,8 +77,10 @@ export function parsePattern(id: string, data: unknown): Pattern {
   if (undeclared) throw fault(`It requires \`${undeclared}\`: add that under parameters.properties.`);
 
   const words = id.replaceAll("-", " ");
+  const title = file.title ?? capitalised(words);
   const pattern: Pattern = {
     id,
+    title,
     description: file.description,
     parameters: parametersSchema.parse({
       ...own,
@@ -85,7 +90,7 @@ export function parsePattern(id: string, data: unknown): Pattern {
     ownParameters: own,
     example: {
       name: id,
-      title: capitalised(words),
+      title,
       description: file.description,
       triggers: [words],
       start: { kind: "manual" },

@@ -7,7 +7,8 @@ import { drafted, edited, openWorkspace, set } from "../support/workspace.ts";
 const noModel = { env: { ANTHROPIC_API_KEY: "" } };
 
 async function patternForm(who, id, from) {
-  await who.open(await who.open(from ?? (await who.command("/draft")), "Start from a pattern"), `Use ${id}`);
+  const { title } = loadPatterns().find((pattern) => pattern.id === id);
+  await who.open(await who.open(from ?? (await who.command("/draft")), "Start from a pattern"), `Use “${title}”`);
 }
 
 describe("Start from a pattern", () => {

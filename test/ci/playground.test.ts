@@ -80,7 +80,7 @@ it("does the whole job with no key, and keeps the recipe and the messages over a
 
   await press("/draft");
   await press("Start from a pattern", newest);
-  await press("Use audit-pipeline");
+  await press("Use “Review every file”");
   await dialog.getByLabel("Name", { exact: true }).fill("");
   await dialog.locator("[type=submit]").click();
   await shows("Please complete this required field.", dialog);
@@ -145,7 +145,7 @@ it("lets a team undo, discard, approve, look back and start from anywhere", asyn
 
   await press("/draft");
   await press("Start from a pattern", newest);
-  await press("Use red-team-gate");
+  await press("Use “Write, critique, revise”");
   await dialog.getByLabel("Name", { exact: true }).fill("team-check");
   await dialog.locator("[type=submit]").click();
   await pick("Edit by hand");

@@ -30,7 +30,7 @@ describe("the commands that read", () => {
       `---\n${(await run("show", "video-explainer")).stdout}`,
     );
     expect((await json("patterns")).map(Object.keys)).toEqual(
-      Array(4).fill(["id", "description", "parameters", "example"]),
+      Array(7).fill(["id", "title", "description", "parameters", "example"]),
     );
     expect(await run("show", "nothing")).toMatchObject({
       code: 1,

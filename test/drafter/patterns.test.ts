@@ -8,28 +8,27 @@ import { loadPatterns } from "../../src/drafter/pattern-files.ts";
 import { checkRecipe } from "../../src/recipe/checks/index.ts";
 import { instantiatePattern, parsePattern } from "../../src/recipe/patterns.ts";
 import { DEFAULT_TEAM } from "../../src/recipe/team.ts";
+import { needsModel } from "../../src/runs/pin.ts";
 import { catalog, patterns } from "./harness.ts";
 
 const byId = Object.fromEntries(patterns.map((pattern) => [pattern.id, pattern]));
 const make = (id, changes = {}) => instantiatePattern(byId[id], { ...byId[id].example, ...changes });
 const check = ({ value }) => checkRecipe(value, { team: DEFAULT_TEAM, catalog, now: new Date() });
+const startOf = ({ example: { start } }) => (start.kind === "event" ? start : { kind: "manual" });
 const CLEAN = { validationErrors: [], warnings: [] };
 
 describe("the bundled patterns", () => {
-  it.each(["audit-pipeline", "fan-out-consolidate", "red-team-gate", "validate-then-act"])(
-    "%s has a clean example",
-    (id) => {
-      expect(check(make(id))).toMatchObject(CLEAN);
-      expect(z.fromJSONSchema({ ...byId[id].parameters, oneOf: undefined }).safeParse(byId[id].example).success).toBe(
-        true,
-      );
-    },
-  );
+  it.each(patterns.map(({ id }) => id))("%s has a clean example", (id) => {
+    expect(check(make(id))).toMatchObject(CLEAN);
+    expect(z.fromJSONSchema({ ...byId[id].parameters, oneOf: undefined }).safeParse(byId[id].example).success).toBe(
+      true,
+    );
+  });
 
   it.each(patterns)("$id is clean with only its required parameters", (pattern) => {
     const needed = [...pattern.parameters.required, "items", "inputs"];
     const given = Object.fromEntries(Object.entries(pattern.example).filter(([name]) => needed.includes(name)));
-    expect(check(instantiatePattern(pattern, { ...given, start: { kind: "manual" } }))).toMatchObject(CLEAN);
+    expect(check(instantiatePattern(pattern, { ...given, start: startOf(pattern) }))).toMatchObject(CLEAN);
   });
 
   it.each([
@@ -39,6 +38,7 @@ describe("the bundled patterns", () => {
       "find items report send",
     ],
     ["red-team-gate", { approvers: ["U012ABCDEF"], revisions: 4 }, "write attack approve send"],
+    ["reminder", { approvers: ["U012ABCDEF"] }, "approve send"],
     ["validate-then-act", { approvers: ["U012ABCDEF"] }, "plan verify approve act send"],
   ])("%s is clean with its options", (id, options, steps) => {
     const checked = check(make(id, options));
@@ -56,9 +56,20 @@ describe("the bundled patterns", () => {
     for (const names of subsets) {
       if (oneOf && oneOf.filter((choice) => names.includes(choice.required[0])).length !== 1) continue;
       const chosen = optional.map((name) => [name, names.includes(name) ? values[name] : undefined]);
-      const made = make(pattern.id, { ...Object.fromEntries(chosen), start: { kind: "manual" } });
+      const made = make(pattern.id, { ...Object.fromEntries(chosen), start: startOf(pattern) });
       expect(check(made), names.join()).toMatchObject(CLEAN);
     }
+  });
+
+  it.each(["reminder", "welcome-message"])("%s runs with no model", (id) => {
+    expect(needsModel({ recipe: make(id).value, called: [] })).toBe(false);
+  });
+
+  it.each([
+    ["CABCDEFGH", "Read <#CABCDEFGH> and"],
+    ["#Chat", "Read #Chat and"],
+  ])("names the digest's channel %s so that a run may read it", (channel, words) => {
+    expect(make("channel-digest", { channel }).value.steps[0].prompt).toContain(words);
   });
 
   it("titles a stage from its own words, when they are short enough", () => {
@@ -116,7 +127,7 @@ describe("a team's patterns", () => {
     const loaded = loadPatterns(
       folder({ "nudge.yaml": saved, "red-team-gate.json": text, "README.md": "#", "._a.yml": "[" }),
     );
-    expect(loaded).toHaveLength(5);
+    expect(loaded).toHaveLength(patterns.length + 1);
     expect(loaded.filter(({ description }) => description === nudge.description).map(({ id }) => id)).toEqual([
       "red-team-gate",
       "nudge",

@@ -82,7 +82,7 @@ export async function formFor(
     return (
       pattern &&
       formView(
-        pattern.id,
+        pattern.title,
         "Create draft",
         purpose,
         patternFields(pattern, by.timezone),

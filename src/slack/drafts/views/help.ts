@@ -11,6 +11,7 @@ import {
   present,
   row,
 } from "../../blocks/blocks.ts";
+import { escapeText } from "../../blocks/text.ts";
 import type { Commands } from "../../intents.ts";
 
 const ROOM = 3000;
@@ -35,14 +36,22 @@ export const draftHelp = ({ draft }: Commands): Message =>
     actions(FROM_PATTERN),
   );
 
+const blanksIn = ({ ownParameters }: Pattern) => Object.keys(ownParameters.properties).length;
+
+/** The simplest come first. */
 export const patternsScreen = (patterns: Pattern[], thread?: string): Message =>
   message(
     "Start from a pattern",
-    context("A pattern is a recipe with blanks to fill in. It needs no model and costs nothing."),
+    context("A pattern is a recipe with blanks to fill in. Filling one in costs nothing."),
     patterns
+      .toSorted((one, other) => blanksIn(one) - blanksIn(other))
       .slice(0, MOST_PATTERNS)
-      .flatMap(({ id, description }) =>
-        present(DIVIDER, row(id, button(`Use ${id}`, { do: "pattern", id, thread })), paragraph(description, 400)),
+      .flatMap(({ id, title, description }) =>
+        present(
+          DIVIDER,
+          row(escapeText(title), button(`Use “${title}”`, { do: "pattern", id, thread })),
+          paragraph(description, 400),
+        ),
       ),
     context(patterns.length > MOST_PATTERNS && `Only the first ${MOST_PATTERNS} patterns fit here.`),
   );

@@ -1,0 +1,38 @@
+title: Reminder
+description: Send a fixed message, after a yes if approvers are named. Free to run.
+
+parameters:
+  type: object
+  required: [message, to]
+  properties:
+    message: { type: string, minLength: 1, title: Message }
+    to: { type: string, format: recipient, title: Send to }
+    approvers:
+      type: array
+      items: { type: string, format: person }
+      title: Approvers
+      description: People who must agree each time
+
+example:
+  name: timesheet-reminder
+  title: Timesheet reminder
+  description: Reminds people to fill in their timesheets.
+  triggers: [timesheet reminder]
+  start: { kind: schedule, cron: "0 15 * * 5", timezone: America/New_York }
+  message: Please fill in your timesheet before you leave today. Thank you!
+  to: "#general"
+
+recipe:
+  steps:
+    - $if: approvers
+      then:
+        id: approve
+        kind: approval
+        title: Ask first
+        approvers: { $eval: approvers }
+        question: "Send this reminder?\n\n${message}"
+    - id: send
+      kind: notify
+      title: Send the reminder
+      to: ${to}
+      message: ${message}
