@@ -131,11 +131,14 @@ function read(given: Env, serving: boolean): Settings {
     baseUrl: values.ANTHROPIC_BASE_URL,
     databaseUrl: values.DATABASE_URL,
     sqliteFile: resolve(values.RECIPEBOT_DATA_DIR, "recipebot.db"),
-    recipesDir: resolve(values.RECIPEBOT_RECIPES_DIR ?? (isFolder("recipes") ? "recipes" : bundled("recipes"))),
+    recipesDir: recipesDirOf(values.RECIPEBOT_RECIPES_DIR),
     mcpToken: values.RECIPEBOT_MCP_TOKEN,
     logLevel: values.LOG_LEVEL,
   };
 }
+
+export const recipesDirOf = (setting?: string): string =>
+  resolve(setting || (isFolder("recipes") ? "recipes" : bundled("recipes")));
 
 /** The settings for everything but the server. All faults come together in one `Fault`. */
 export const readLocalSettings = (env: Env): Settings => read(env, false);

@@ -5,10 +5,11 @@ import { toName } from "../recipe/name.ts";
 import { textsIn } from "../recipe/paths.ts";
 import type { Recipe } from "../recipe/schema.ts";
 import { DEFAULT_TEAM, type Team } from "../recipe/team.ts";
-import { FolderScanner } from "./folder-scanner.ts";
+import { brokenAmong, brokenText, nameOfProblem } from "./broken.ts";
+import { byFolder, FolderScanner } from "./folder-scanner.ts";
 import { frontmatterOf } from "./frontmatter.ts";
 import { Listings } from "./listings.ts";
-import { type Folder, filesOf, readFile } from "./playbook-folder.ts";
+import { type Folder, filesOf, hasOtherScript, readFile } from "./playbook-folder.ts";
 import { createSearch } from "./search.ts";
 import { SearchIndex } from "./search-index.ts";
 import { similar } from "./similar.ts";
@@ -25,6 +26,10 @@ export interface Catalog extends CatalogView {
   list(): readonly Listing[];
   listing(name: string): Listing | undefined;
   problems(): readonly Problem[];
+  /** What keeps out the playbooks that a search for these words would have found by name. */
+  brokenMatches(words: string): Problem[];
+  /** Says that the playbook of this name cannot be loaded, and why. Nothing if it loads, or there is none. */
+  whyBroken(typed: string): string | undefined;
   /** The entry that someone means by `CI Digest` or `` `ci_digest` ``. */
   resolve(typed: string): string | undefined;
   closest(typed: string): string[];
@@ -90,28 +95,41 @@ export function openCatalog({ dir, saved: source, watch = false, team = DEFAULT_
     }
   }
 
-  function findProblems(): Problem[] {
-    const found = folders.problem ? [folders.problem] : [];
-    for (const { name, problem } of folders.byName.values()) {
-      if (problem) found.push(problem);
-      else if (saved.has(name)) {
-        const message =
-          "A saved recipe has the same name, and is served instead. Rename the folder, or archive the recipe.";
-        found.push({ folder: name, message });
-      }
-    }
-    return found.sort((one, other) => one.folder.localeCompare(other.folder, "en"));
+  function allProblems(): Problem[] {
+    const message =
+      "A saved recipe has the same name, and is served instead. Rename the folder, or archive the recipe.";
+    problems ??= [...saved.keys()]
+      .map((name) => folders.byName.get(name))
+      .filter(isLoaded)
+      .map(({ place }): Problem => ({ folder: place, message }))
+      .concat(folders.problems)
+      .sort(byFolder);
+    return problems;
+  }
+
+  const resolveName = (typed: string) => spellingsOf(typed).find((name) => listings.get(name));
+
+  function whyBroken(typed: string): string | undefined {
+    if (resolveName(typed)) return undefined;
+    const names = spellingsOf(typed);
+    const problem =
+      names.map((name) => folders.byName.get(name)?.problem).find(Boolean) ??
+      folders.problems.find((one) => one.folder === typed || names.includes(nameOfProblem(one)));
+    return problem && brokenText(problem);
   }
 
   function folderOf(name: string): Folder & { file: string } {
     const folder = folders.byName.get(name);
     if (isLoaded(folder)) return folder;
-    const problem = (folder ?? folders.byName.get(toName(name)))?.problem;
-    const why = problem ? `cannot be loaded. ${problem.message}` : "is not in the catalog.";
+    const broken = whyBroken(name);
+    if (broken) throw new Fault("RECIPE_NOT_FOUND", broken);
     const names = listings.list().map((listing) => listing.name);
     const near = search.closest(name);
-    const guess = near.length > 0 && !problem ? ` Did you mean ${near.join(" or ")}?` : "";
-    throw new Fault("RECIPE_NOT_FOUND", `The recipe ${clippedJson(name)} ${why}${guess} ${choices("recipes", names)}`);
+    const guess = near.length > 0 ? ` Did you mean ${near.join(" or ")}?` : "";
+    throw new Fault(
+      "RECIPE_NOT_FOUND",
+      `The recipe ${clippedJson(name)} is not in the catalog.${guess} ${choices("recipes", names)}`,
+    );
   }
 
   const files = (name: string): string[] => (saved.has(name) ? [RECIPE_FILE] : [...filesOf(folderOf(name))]);
@@ -155,13 +173,12 @@ export function openCatalog({ dir, saved: source, watch = false, team = DEFAULT_
     },
     list: () => listings.list(),
     listing: (name) => listings.get(name),
-    problems() {
-      problems ??= findProblems();
-      return problems;
-    },
+    problems: allProblems,
+    brokenMatches: (words) => brokenAmong(folders.problems, words).filter((one) => !listings.get(nameOfProblem(one))),
+    whyBroken,
     find: (name) => listings.get(name) && { recipe: saved.get(name)?.recipe },
     withTrigger: (phrase) => listings.withTrigger(phrase),
-    resolve: (typed) => spellingsOf(typed).find((name) => listings.get(name)),
+    resolve: resolveName,
     closest: search.closest,
     search: search.everywhere,
     related: search.related,
@@ -188,8 +205,8 @@ const listingOf = ({ recipe: { name, description, triggers }, version }: SavedRe
 
 /** A path is not a name, and neither is text whose words `toName` would drop. */
 function spellingsOf(typed: string): string[] {
-  if (/[/\\]./.test(typed.trim()) || /(?!\p{Script=Latin})\p{L}/u.test(typed)) return [];
-  return [toName(typed), toName(typed.replace(/([a-z])([A-Z])/g, "$1 $2"))];
+  if (/[/\\]./.test(typed.trim()) || hasOtherScript(typed)) return [];
+  return [toName(typed), toName(typed.replace(/([a-z])([A-Z])/g, "$1 $2"))].filter(Boolean);
 }
 
 const clippedJson = (typed: string): string =>

@@ -3,6 +3,7 @@ import { basename, join, posix, resolve } from "node:path";
 import { unescape as unescapeUrl } from "node:querystring";
 import { messageOf } from "../fault.ts";
 import { FolderScanner } from "./folder-scanner.ts";
+import { realPath } from "./layout.ts";
 import { conflictIn, linesOutsideCode } from "./lines.ts";
 import { type Folder, filesOf, MAX_FILES, readFile, readFolder } from "./playbook-folder.ts";
 import type { Problem } from "./types.ts";
@@ -13,19 +14,23 @@ const REFERENCE =
 /** An address, an anchor, or a placeholder such as `{url}`. */
 const NOT_A_FILE = /^(?:[a-z][a-z0-9+.-]*:|[#/~])|[{}<>*$]|^[^./]*$/i;
 
-/** Checks a folder of playbooks, or one playbook's own folder. Problems keep a playbook out; notes do not. */
-export function checkFolder(dir: string): { problems: Problem[]; notes: Problem[] } {
+/**
+ * Checks a folder of playbooks, or one playbook's own folder. Problems keep a playbook out; notes do not.
+ * `served` is the folder that the catalog reads, which is never taken for one playbook.
+ */
+export function checkFolder(dir: string, served?: string): { problems: Problem[]; notes: Problem[] } {
   const path = resolve(dir);
   const single = readFolder(path, basename(path));
+  const isSingle = single.file && !(served && realPath(served) === realPath(path));
   const all = new FolderScanner(path, () => {});
-  if (!single.file) all.load();
-  const folders = single.file ? [single] : [...all.byName.values()];
-  if (folders.length === 0 && !all.problem) {
+  if (!isSingle) all.load();
+  const folders = isSingle ? [single] : [...all.byName.values()];
+  if (folders.length === 0 && all.problems.length === 0) {
     const message = "There are no playbooks here. Each is a folder that holds a RECIPE.md or a SKILL.md.";
-    return { problems: [], notes: [{ folder: single.name, message }] };
+    return { problems: [], notes: [{ folder: single.place, message }] };
   }
   return {
-    problems: [all, ...folders].flatMap(({ problem }) => problem ?? []),
+    problems: isSingle && single.problem ? [single.problem] : all.problems,
     notes: folders.flatMap((folder) => (folder.listing && folder.file ? notesOn(folder, folder.file) : [])),
   };
 }
@@ -36,14 +41,14 @@ function notesOn(folder: Folder, main: string): Problem[] {
     try {
       const text = readFile(folder, file);
       const conflict = conflictIn(text);
-      if (conflict) return { folder: folder.name, message: conflict.message, file, line: conflict.line };
+      if (conflict) return { folder: folder.place, message: conflict.message, file, line: conflict.line };
       return danglingLinks(folder, file, text);
     } catch (error) {
-      return { folder: folder.name, message: messageOf(error), file };
+      return { folder: folder.place, message: messageOf(error), file };
     }
   });
   if (filesOf(folder).length === MAX_FILES) {
-    notes.push({ folder: folder.name, message: "Only the first 1,000 files are served. Move the others out." });
+    notes.push({ folder: folder.place, message: "Only the first 1,000 files are served. Move the others out." });
   }
   return [...(folder.notes ?? []), ...notes];
 }
@@ -55,7 +60,7 @@ function danglingLinks(folder: Folder, file: string, markdown: string): Problem[
       const link = match[1] ?? match[2] ?? match[3] ?? match[4];
       if (!link || NOT_A_FILE.test(link) || notes.has(link)) continue;
       const message = faultOfLink(folder, match[4] ? "." : posix.dirname(file), link);
-      if (message) notes.set(link, { folder: folder.name, message, file, line });
+      if (message) notes.set(link, { folder: folder.place, message, file, line });
     }
   }
   return [...notes.values()];

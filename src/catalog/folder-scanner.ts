@@ -1,9 +1,9 @@
-import { readdirSync } from "node:fs";
-import { basename, join } from "node:path";
+import { basename } from "node:path";
 import { setImmediate } from "node:timers/promises";
+import { isDeepStrictEqual } from "node:util";
 import { pacer, waitAtMost } from "../deadline.ts";
-import { type Folder, hasChanged, isPlaybookFolder, mainFileAmong, readFolder } from "./playbook-folder.ts";
-import { unreadable } from "./text-file.ts";
+import { depthOf, type Finding, findPlaybooks, realPath } from "./layout.ts";
+import { type Folder, hasChanged } from "./playbook-folder.ts";
 import type { Problem } from "./types.ts";
 
 const RESCAN_AFTER_MS = 1000;
@@ -15,9 +15,11 @@ const LONGEST_WAIT_MS = 1500;
  * change: that costs nothing while idle, needs no inotify watches, and sees through swapped links and network mounts.
  */
 export class FolderScanner {
-  readonly byName = new Map<string, Folder>();
-  /** What is wrong with `dir` itself. */
-  problem: Problem | undefined;
+  /** The folder that has each name, whether or not it loads. */
+  byName = new Map<string, Folder>();
+  /** In order of place. */
+  problems: Problem[] = [];
+  #byPlace = new Map<string, Folder>();
   readonly #dir: string;
   readonly #onChange: (name?: string) => void;
   #scannedAt = performance.now();
@@ -30,7 +32,7 @@ export class FolderScanner {
   }
 
   load(): void {
-    for (const name of this.#names()) this.#update(name);
+    this.#take([...findPlaybooks(this.#dir)]);
   }
 
   /** Resolves once `byName`, or `only` that folder, is under two seconds old. In steady use nobody waits. */
@@ -53,39 +55,57 @@ export class FolderScanner {
   async #rescan(): Promise<void> {
     await setImmediate();
     const started = performance.now();
-    const names = new Set(this.#names());
     const pause = pacer();
-    for (const name of new Set([...this.byName.keys(), ...names])) {
+    const findings: Finding[] = [];
+    for (const finding of findPlaybooks(this.#dir, (place) => this.#unchanged(place))) {
       if (this.#closed) return;
-      if (names.has(name)) this.#update(name);
-      else if (this.byName.delete(name)) this.#onChange(name);
+      findings.push(finding);
       await pause();
     }
+    this.#take(findings);
     this.#scannedAt = started;
   }
 
-  #update(name: string): void {
-    const known = this.byName.get(name);
-    if (known && !hasChanged(known)) return;
-    this.byName.set(name, readFolder(join(this.#dir, name), name));
-    this.#onChange(name);
+  #unchanged(place: string): Folder | undefined {
+    const known = this.#byPlace.get(place);
+    return known && !hasChanged(known) ? known : undefined;
   }
 
-  #names(): string[] {
-    let names: string[] = [];
-    let message: string | undefined;
-    try {
-      const entries = readdirSync(this.#dir, { withFileTypes: true });
-      names = entries.filter((entry) => isPlaybookFolder(this.#dir, entry)).map((entry) => entry.name);
-      const loose = mainFileAmong(entries.filter((entry) => entry.isFile()).map((entry) => entry.name));
-      if (loose) message = `${loose} lies directly in the playbooks' folder. Give it a folder of its own there.`;
-    } catch (error) {
-      message = unreadable(`the playbooks' folder ${this.#dir}`, error).message;
+  #take(findings: Finding[]): void {
+    const folders = findings.flatMap((finding) => (finding && "folder" in finding ? finding.folder : []));
+    const strays = findings.flatMap((finding) => (finding && "stray" in finding ? finding.stray : []));
+    const { byName: namesBefore, problems: problemsBefore } = this;
+    this.#byPlace = new Map(folders.map((folder) => [folder.place, folder]));
+    this.byName = new Map();
+    for (const folder of folders) {
+      const rival = this.byName.get(folder.name);
+      if (folder.name && (!rival || precedence(folder, rival) < 0)) this.byName.set(folder.name, folder);
     }
-    if (message !== this.problem?.message) {
-      this.problem = message ? { folder: basename(this.#dir), message } : undefined;
-      this.#onChange();
-    }
-    return names;
+    this.problems = [...strays, ...folders.flatMap((folder) => this.#problemOf(folder) ?? [])].sort(byFolder);
+
+    for (const name of new Set([...namesBefore.keys(), ...this.byName.keys()]))
+      if (namesBefore.get(name) !== this.byName.get(name)) this.#onChange(name);
+    if (!isDeepStrictEqual(problemsBefore, this.problems)) this.#onChange();
   }
+
+  #problemOf(folder: Folder): Problem | undefined {
+    const holder = this.byName.get(folder.name) ?? folder;
+    if (holder === folder) return folder.problem;
+    if (realPath(holder.path) === realPath(folder.path)) return undefined;
+    const message = `${holder.place} has the same name, ${folder.name}, and is used instead. Rename or remove one of the two.`;
+    return { folder: folder.place, message };
+  }
+}
+
+export const byFolder = (one: Problem, other: Problem): number => one.folder.localeCompare(other.folder, "en");
+
+/** Which of two folders gets their name. A clone must never take it from a folder at the top. */
+function precedence(one: Folder, other: Folder): number {
+  const by = (rank: (folder: Folder) => number | boolean) => Number(rank(one)) - Number(rank(other));
+  return (
+    by(({ place }) => /(?:^|\/)\./.test(place)) ||
+    by(({ place }) => depthOf(place)) ||
+    by(({ place, name }) => basename(place) !== name) ||
+    (one.place < other.place ? -1 : 1)
+  );
 }

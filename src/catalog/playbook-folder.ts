@@ -1,7 +1,7 @@
 import { type Dirent, readdirSync, realpathSync, type Stats, statSync } from "node:fs";
 import { join, sep } from "node:path";
 import { Fault } from "../fault.ts";
-import { isName, toName } from "../recipe/name.ts";
+import { toName } from "../recipe/name.ts";
 import { type Frontmatter, frontmatterOf } from "./frontmatter.ts";
 import { conflictIn, LineFault } from "./lines.ts";
 import { readText, unreadable } from "./text-file.ts";
@@ -9,7 +9,10 @@ import type { Listing, Problem } from "./types.ts";
 
 /** One playbook's folder, as it was when it was read. It has a listing or a problem. */
 export interface Folder {
+  /** Empty if no name can be made of the folder's. */
   name: string;
+  /** Where it is in the playbooks' folder, such as `ops/rotate-logs`. */
+  place: string;
   path: string;
   /** `RECIPE.md` or `SKILL.md`. */
   file?: string;
@@ -22,7 +25,7 @@ export interface Folder {
   files?: string[];
 }
 
-const MAIN_FILES = ["RECIPE.md", "SKILL.md"];
+export const MAIN_FILES = ["RECIPE.md", "SKILL.md"];
 export const MAX_FILES = 1000;
 
 /** One in the usual case wins, since a skill may have a `recipe.md` among its other files. */
@@ -30,37 +33,39 @@ export const mainFileAmong = (names: string[]): string | undefined =>
   MAIN_FILES.find((main) => names.includes(main)) ??
   MAIN_FILES.map((main) => names.find((name) => name.toLowerCase() === main.toLowerCase())).find(Boolean);
 
-const isHidden = (name: string): boolean => name.startsWith(".") || name === "node_modules" || name === "__MACOSX";
+export const isHidden = (name: string): boolean =>
+  name.startsWith(".") || name === "node_modules" || name === "__MACOSX";
 
-/** Whether something in the catalog's folder is meant as a playbook. A broken link is, so that it gets reported. */
-export function isPlaybookFolder(dir: string, entry: Dirent): boolean {
-  if (isHidden(entry.name)) return false;
-  return entry.isSymbolicLink() ? !statOf(join(dir, entry.name))?.isFile() : entry.isDirectory();
+/** `toName` would drop such letters, and what is left is not what was meant. */
+export const hasOtherScript = (text: string): boolean => /(?!\p{Script=Latin})\p{L}/u.test(text);
+
+/** A repository that is one skill often keeps it in `skill/`, which says nothing, so it goes by the folder above. */
+export function nameAt(place: string): string {
+  const own = place.split("/").findLast((part) => !/^(?:\..*|skills?)$/i.test(part)) ?? place;
+  return hasOtherScript(own) ? "" : toName(own);
 }
 
 /** Never throws: what is wrong becomes the folder's problem. */
-export function readFolder(path: string, name: string): Folder {
-  const folder: Folder = { name, path, stamps: new Map() };
+export function readFolder(path: string, place: string): Folder {
+  const folder: Folder = { name: nameAt(place), place, path, stamps: new Map() };
   try {
     stamp(folder, "");
     const file = mainFileAmong(readdirSync(path));
     if (!file)
       throw new Fault("PLAYBOOK_INVALID", "The folder has no RECIPE.md or SKILL.md. Add one, or move the folder out.");
     folder.file = file;
-    if (!isName(name)) {
-      const fit = toName(name) || "weekly-digest";
+    if (!folder.name)
       throw new Fault(
         "PLAYBOOK_INVALID",
-        `A folder's name must be kebab-case, at most 64 long. Rename it, say to ${fit}.`,
+        "A name needs Latin letters or digits. Rename the folder, say to weekly-digest.",
       );
-    }
     const text = readFile(folder, file);
     const conflict = conflictIn(text);
     if (conflict) throw conflict;
     addListing(folder, file, frontmatterOf(text));
   } catch (error) {
     const line = error instanceof LineFault ? error.line : undefined;
-    folder.problem = { folder: name, message: unreadable("the folder", error).message, file: folder.file, line };
+    folder.problem = { folder: place, message: unreadable("the folder", error).message, file: folder.file, line };
   }
   return folder;
 }
@@ -84,7 +89,7 @@ function addListing(folder: Folder, file: string, { fields, line, possibleTitle 
     throw new LineFault(fields[key]?.line ?? line, `The frontmatter has no \`${key}\`. Add \`${key}: ${example}\`.`);
   }
   function note(line: number, message: string): void {
-    folder.notes = [...(folder.notes ?? []), { folder: folder.name, message, file, line }];
+    folder.notes = [...(folder.notes ?? []), { folder: folder.place, message, file, line }];
   }
 
   const isSkill = file.toLowerCase() === "skill.md";
@@ -141,7 +146,7 @@ function targetOf(folder: Folder, file: string): string | undefined {
   return target.startsWith(root) && !target.slice(root.length).split(sep).some(isHidden) ? target : undefined;
 }
 
-function entriesIn(path: string): Dirent[] {
+export function entriesIn(path: string): Dirent[] {
   try {
     return readdirSync(path, { withFileTypes: true });
   } catch {
@@ -160,9 +165,9 @@ function stampOf(path: string): string {
   return stats ? [stats.ino, stats.size, stats.mtimeMs, stats.ctimeMs].join() : "missing";
 }
 
-function statOf(path: string): Stats | undefined {
+export function statOf(path: string): Stats | undefined {
   try {
-    return statSync(path);
+    return statSync(path, { throwIfNoEntry: false });
   } catch {
     return undefined;
   }

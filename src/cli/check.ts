@@ -2,6 +2,7 @@ import { statSync } from "node:fs";
 import { basename, dirname, resolve } from "node:path";
 import { checkFolder } from "../catalog/check-folder.ts";
 import type { Problem } from "../catalog/types.ts";
+import { recipesDirOf } from "../config.ts";
 import { Fault } from "../fault.ts";
 import type { Findings } from "../recipe/checks/context.ts";
 import { readRecipeFile } from "./recipe-file.ts";
@@ -15,9 +16,9 @@ function report(data: object, lines: string[], errors: number, { json }: JsonOpt
 }
 
 export async function check(path: string, options: JsonOption): Promise<void> {
-  const folder = /^(RECIPE|SKILL)\.md$/.test(basename(path)) ? dirname(resolve(path)) : path;
+  const folder = /^(RECIPE|SKILL)\.md$/i.test(basename(path)) ? dirname(resolve(path)) : path;
   if (statSync(folder, { throwIfNoEntry: false })?.isDirectory()) {
-    const { problems, notes } = checkFolder(folder);
+    const { problems, notes } = checkFolder(folder, recipesDirOf(process.env.RECIPEBOT_RECIPES_DIR));
     const describe =
       (level: string) =>
       ({ folder, file, line, message }: Problem) =>

@@ -85,7 +85,7 @@ export const exportCommand = (typed: string | undefined, options: ExportOptions)
       const what = catalog.find(name) ? "is a playbook folder, which you can copy as it is" : "is not in the catalog";
       throw new Fault(
         "RECIPE_NOT_FOUND",
-        `${name} ${what}. Saved recipes: ${saved.slice(0, 50).join(", ") || "none"}.`,
+        catalog.whyBroken(name) ?? `${name} ${what}. Saved recipes: ${saved.slice(0, 50).join(", ") || "none"}.`,
       );
     }
     if (saved.length === 0) say("There are no saved recipes to export.");

@@ -45,7 +45,7 @@ async function findRecipeToTest(services: Services, typed: string): Promise<Reci
   if (recipe) return recipe;
   throw new Fault(
     "RECIPE_NOT_FOUND",
-    `${typed} is neither a file nor a saved recipe. \`recipebot list\` shows the catalog.`,
+    catalog.whyBroken(typed) ?? `${typed} is neither a file nor a saved recipe. \`recipebot list\` shows the catalog.`,
   );
 }
 

@@ -1,5 +1,6 @@
 import { type CallToolResult, McpServer } from "@modelcontextprotocol/server";
 import * as z from "zod";
+import { brokenText } from "../catalog/broken.ts";
 import type { Catalog } from "../catalog/catalog.ts";
 import { getRecipe } from "../catalog/get-recipe.ts";
 import { draftInputSchema } from "../drafter/input.ts";
@@ -56,7 +57,8 @@ async function listing(catalog: Catalog, query?: string, page = 1) {
       triggers: triggers.slice(0, MOST_TRIGGERS),
     }));
   const next = page < pages ? `Pass page: ${page + 1} for more, or query to search.` : undefined;
-  return { recipes, total: all.length, page, pages, next };
+  const broken = query?.trim() ? catalog.brokenMatches(query).map(brokenText) : [];
+  return { recipes, total: all.length, page, pages, next, broken: broken.length > 0 ? broken : undefined };
 }
 
 /** What a handler throws reaches the agent as a tool error. */

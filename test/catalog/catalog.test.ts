@@ -21,7 +21,7 @@ describe("getRecipe", () => {
       "ci-digest/.env": "SECRET",
       "constructor/skill.md": "---\ndescription: Build it\n---\n",
       "broken/RECIPE.md": "# No frontmatter",
-      "Bad Name/RECIPE.md": playbook("bad-name"),
+      "Bad 名前/RECIPE.md": playbook("bad-name"),
       "empty/notes.txt": "",
     });
   });
@@ -33,7 +33,7 @@ describe("getRecipe", () => {
       { name: "constructor", description: "Build it", triggers: [] },
     ]);
     expect(openCatalog({ dir }).problems()).toMatchObject([
-      { folder: "Bad Name", message: expect.stringContaining("to bad-name") },
+      { folder: "Bad 名前", message: expect.stringContaining("Rename the folder") },
       { folder: "broken", message: expect.stringContaining("no frontmatter") },
       { folder: "empty", message: expect.stringContaining("no RECIPE.md or SKILL.md") },
     ]);

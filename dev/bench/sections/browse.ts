@@ -1,15 +1,23 @@
-import { writeFileSync } from "node:fs";
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { type App, start } from "../app.ts";
 import { playbooks } from "../catalogs.ts";
 import { CONNECTIONS, signed } from "../load.ts";
-import { alternate } from "../measure.ts";
+import { alternate, median } from "../measure.ts";
 import { atLeast, compared, number, type Row } from "../report.ts";
 import { plain, scratch } from "../setup.ts";
 import { createDice } from "../words.ts";
 
 const ROUNDS = 5;
 const ROUND_MS = 1500;
+
+/** A process's CPU time so far, which other work on the machine disturbs less than it does a rate. Linux only. */
+function cpuMicroseconds(pid: number): number {
+  const stat = `/proc/${pid}/stat`;
+  if (!existsSync(stat)) return Number.NaN;
+  const [user, system] = readFileSync(stat, "utf8").split(" ").slice(13, 15);
+  return (Number(user) + Number(system)) * 10_000;
+}
 
 /** Requests are spread evenly over every page of the list and every playbook, each of which has been seen once. */
 export async function browse(): Promise<Row[]> {
@@ -38,12 +46,32 @@ export async function browse(): Promise<Row[]> {
         follows,
       }));
     const dice = createDice(1_234_567);
-    const load = (server: App) => () => server.rate(() => dice.pick(exchanges), ROUND_MS);
+    const cpu = new Map<App, number[]>();
+    const load = (server: App) => async () => {
+      const before = cpuMicroseconds(server.pid);
+      let requests = 0;
+      const rate = await server.rate(() => {
+        requests++;
+        return dice.pick(exchanges);
+      }, ROUND_MS);
+      cpu.set(server, [...(cpu.get(server) ?? []), (cpuMicroseconds(server.pid) - before) / requests]);
+      return rate;
+    };
     // A round that does not count, for the compiler.
     await alternate(1, load(app), load(bolt));
     const rates = await alternate(ROUNDS, load(app), load(bolt));
     const what = `\`/recipe ${verb}\`, 1,000 playbooks, ${CONNECTIONS} connections`;
     rows.push(compared(what, "bare Bolt", rates, (rate) => `${number(rate)}/s`, atLeast(0.7)));
+    const [ours = 0, theirs = 0] = [app, bolt].map((server) => median(cpu.get(server)?.slice(1) ?? []));
+    if (ours)
+      rows.push(
+        compared(
+          `\`/recipe ${verb}\`, CPU time a request`,
+          "bare Bolt",
+          [ours, theirs],
+          (time) => `${number(time)} µs`,
+        ),
+      );
   }
   return rows;
 }

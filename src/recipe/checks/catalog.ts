@@ -34,8 +34,9 @@ export function checkSubRecipes({ recipe, steps, catalog, report }: Subject): vo
     }
     const entry = catalog.find(step.recipe);
     if (!entry) {
-      const fix = "Use the exact name of a catalog entry, or write its work as steps here.";
-      report("SUBRECIPE_NOT_FOUND", [...trail, "recipe"], `The catalog has no recipe ${name}.`, fix);
+      const broken = catalog.whyBroken?.(step.recipe);
+      const fix = `${broken ? "Have that playbook mended" : "Use the exact name of a catalog entry"}, or write its work as steps here.`;
+      report("SUBRECIPE_NOT_FOUND", [...trail, "recipe"], broken ?? `The catalog has no recipe ${name}.`, fix);
     }
     // A playbook from a folder declares no inputs, so it may be given any.
     if (!entry?.recipe) continue;

@@ -26,6 +26,8 @@ export interface Hints {
 export interface CatalogView {
   /** An entry by name. One from a folder has no `recipe`. */
   find(name: string): { recipe?: Recipe } | undefined;
+  /** Says why a playbook that is there cannot be loaded. */
+  whyBroken?(name: string): string | undefined;
   /** The names of the entries that have this trigger phrase, whatever its case. */
   withTrigger(phrase: string): string[];
 }
