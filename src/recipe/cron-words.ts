@@ -7,7 +7,8 @@ const MONTHS = "January February March April May June July August September Octo
 const WEEKS = ["first", "second", "third", "fourth", "fifth", "last"];
 const MONDAY_FIRST = [1, 2, 3, 4, 5, 6, 0];
 
-const ordinal = (day: number) => `${day}${(day < 11 || day > 13 ? ["th", "st", "nd", "rd"][day % 10] : "") || "th"}`;
+export const ordinal = (day: number): string =>
+  `${day}${(day % 100 < 11 || day % 100 > 13 ? ["th", "st", "nd", "rd"][day % 10] : "") || "th"}`;
 
 export const clockTime = (hour: number, minute: number): string =>
   [hour, minute].map((part) => String(part).padStart(2, "0")).join(":");
@@ -24,7 +25,7 @@ function spans(numbers: number[], name: (value: number) => string): string[] {
     });
 }
 
-function weekly(masks: number[]): string {
+export function weekly(masks: number[]): string {
   const days = MONDAY_FIRST.filter((day) => masks[day] === EVERY_WEEK);
   if (days.length === 7) return "every day";
   const [first, ...others] = days.filter((day) => !days.includes((day + 6) % 7));
@@ -48,9 +49,13 @@ const dates = ({ pattern, days, nearest }: ParsedCron): string[] => [
   ...(pattern.lastDayOfMonth ? ["last day"] : []),
 ];
 
-function dayWords(cron: ParsedCron): string {
+/** Empty for all months. */
+export const monthWords = ({ months }: ParsedCron): string =>
+  months.length < 12 ? listed(spans(months, (month) => MONTHS[month - 1] ?? "")) : "";
+
+export function dayWords(cron: ParsedCron): string {
   const { starDOM, starDOW, dayOfWeek } = cron.pattern;
-  const months = cron.months.length < 12 && listed(spans(cron.months, (month) => MONTHS[month - 1] ?? ""));
+  const months = monthWords(cron);
   const monthly = [...(starDOM ? [] : dates(cron)), ...(starDOW ? [] : nthWeekdays(dayOfWeek))];
   const everyWeek = starDOW && !starDOM ? "" : weekly(dayOfWeek);
   return [
@@ -62,9 +67,8 @@ function dayWords(cron: ParsedCron): string {
 }
 
 /** A schedule in words. Days are worded here, since cronstrue misreads or throws on some that croner runs. */
-export function describeCron(cron: ParsedCron): string {
+export function describeCron(cron: ParsedCron, days = dayWords(cron)): string {
   const { hours, minutes, fields } = cron;
-  const days = dayWords(cron);
   if (hours.length * minutes.length <= 6) {
     const times = hours.flatMap((hour) => minutes.map((minute) => clockTime(hour, minute)));
     return capitalised(`${days} at ${listed(times)}`);

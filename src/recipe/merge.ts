@@ -44,6 +44,8 @@ export function mergeField(field: string, base: unknown, ours: unknown, theirs: 
   }
   // `over` holds one of several keys, and two of them make no sense together.
   if (field === "over" && keysOf(base, ours, theirs).length > 1) return ours;
+  // A count of weeks means nothing as a count of days.
+  if (field === "every" && own(ours, "unit") !== own(theirs, "unit")) return ours;
   return mergeFields(base, ours, theirs);
 }
 

@@ -1,4 +1,5 @@
 import { dollars } from "../dollars.ts";
+import { hasCalendar } from "./calendar.ts";
 import { block, code, inline } from "./markdown.ts";
 import { textsIn } from "./paths.ts";
 import { FIXED_REFERENCES, referencesIn } from "./references.ts";
@@ -155,7 +156,7 @@ export function renderPlaybook(recipe: Recipe, team?: Team): string {
   const blocks: Blocks = [
     `# ${inline(recipe.title)}`,
     inline(recipe.description),
-    `**Starts:** ${inline(describeStart(start))}${start.kind === "schedule" ? `, cron ${code(start.cron)}` : ""}`,
+    `**Starts:** ${inline(describeStart(start))}${start.kind === "schedule" && !hasCalendar(start) ? `, cron ${code(start.cron)}` : ""}`,
     "Saving a recipe starts nothing by itself. When you are asked to run this one, run it once, now.",
     ...inputs(recipe),
     ...rules(recipe, team),

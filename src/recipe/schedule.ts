@@ -1,12 +1,13 @@
 import { Cron } from "croner";
-import { mostDaysPerMonth, type ParsedCron, parseCron } from "./cron.ts";
-import { describeCron } from "./cron-words.ts";
+import { daysWithRuns, hasCalendar, mostDaysAhead, readSchedule, type Schedule } from "./calendar.ts";
+import { describeSchedule } from "./calendar-words.ts";
+import { mostDaysPerMonth } from "./cron.ts";
 import { bareEmoji } from "./emoji.ts";
 import { isSlackEvent, sendersOf } from "./events.ts";
 import { CHANNEL_ID } from "./recipients.ts";
 import type { EVENTS, EventStart, Start } from "./schema.ts";
 import { listed, oneLine } from "./words.ts";
-import { type ClockChange, clockChanges, isTimezone } from "./zones.ts";
+import { type ClockChange, clockChanges, dayIn, instantsOn, isTimezone } from "./zones.ts";
 
 export { isTimezone };
 
@@ -51,35 +52,44 @@ function describeEvent(start: EventStart): string {
 export function describeStart(start: Start): string {
   if (start.kind === "manual") return "On demand";
   if (start.kind === "event") return describeEvent(start);
-  const cron = parseCron(start.cron);
-  return `${cron ? describeCron(cron) : `Invalid schedule “${oneLine(start.cron)}”`} (${oneLine(start.timezone)})`;
-}
-
-function readSchedule(start: Start): { cron: ParsedCron; timezone: string } | undefined {
-  if (start.kind !== "schedule" || !isTimezone(start.timezone)) return undefined;
-  const cron = parseCron(start.cron);
-  return cron && { cron, timezone: start.timezone };
-}
-
-export function nextRuns(start: Start, now: Date, count: number): Date[] {
   const schedule = readSchedule(start);
+  return `${schedule ? describeSchedule(schedule) : `Invalid schedule “${oneLine(start.cron)}”`} (${oneLine(start.timezone)})`;
+}
+
+const scheduleOf = (start: Start): Schedule | undefined =>
+  start.kind === "schedule" && isTimezone(start.timezone) ? readSchedule(start) : undefined;
+
+/** The first times that are strictly after `now`. None unless the start is a valid schedule. */
+export function nextRuns(start: Start, now: Date, count: number): Date[] {
+  const schedule = scheduleOf(start);
   if (!schedule) return [];
-  return new Cron(schedule.cron.fields.join(" "), { timezone: schedule.timezone }).nextRuns(count, now);
+  const { cron, timezone, times } = schedule;
+  if (!hasCalendar(schedule)) return new Cron(cron.fields.join(" "), { timezone }).nextRuns(count, now);
+  const found: number[] = [];
+  for (const day of daysWithRuns(schedule, dayIn(timezone, now))) {
+    const after = found.at(-1) ?? now.getTime();
+    found.push(...instantsOn(timezone, day, times).filter((at) => at > after));
+    if (found.length >= count) break;
+  }
+  return found.slice(0, count).map((at) => new Date(at));
 }
 
 /** The minutes of a clock change that are among the schedule's times of day. */
-export const timesIn = ({ minutes }: ClockChange, cron: ParsedCron): Date[] =>
-  minutes.filter((time) => cron.pattern.hour[time.getUTCHours()] && cron.pattern.minute[time.getUTCMinutes()]);
+export const timesIn = ({ minutes }: ClockChange, { times }: Schedule): Date[] =>
+  minutes.filter((time) => times.includes(time.getUTCHours() * 60 + time.getUTCMinutes()));
 
-/** No calendar month in the schedule's zone has more runs. Undefined unless the start is a valid schedule. */
+/**
+ * No calendar month in the schedule's zone has more runs; with calendar fields, none in the coming two years.
+ * Undefined unless the start is a valid schedule.
+ */
 export function mostRunsPerMonth(start: Start, now: Date): number | undefined {
-  const schedule = readSchedule(start);
+  const schedule = scheduleOf(start);
   if (!schedule) return undefined;
-  const { cron, timezone } = schedule;
-  const perDay = cron.hours.length * cron.minutes.length;
-  const runs = perDay * mostDaysPerMonth(cron);
+  const { cron, timezone, times } = schedule;
+  const days = hasCalendar(schedule) ? mostDaysAhead(schedule, dayIn(timezone, now)) : mostDaysPerMonth(cron);
+  const runs = times.length * days;
   // A single time of day runs once when the clocks go back; any other schedule runs through both passes.
-  if (runs === 0 || cron.pattern.isFixedTime) return runs;
+  if (runs === 0 || times.length === 1) return runs;
   const repeats = clockChanges(timezone, now).filter(({ effect }) => effect === "repeats");
-  return runs + Math.max(0, ...repeats.map((change) => timesIn(change, cron).length));
+  return runs + Math.max(0, ...repeats.map((change) => timesIn(change, schedule).length));
 }

@@ -70,6 +70,32 @@ const each = z.strictObject({
   steps: z.array(z.discriminatedUnion("kind", laneSteps)),
 });
 
+/** What cron cannot say. Each is worked out in `calendar.ts`. */
+export const calendarSchema = z.object({
+  every: z
+    .strictObject({
+      count: z.int().min(1).max(366),
+      unit: z.enum(["day", "week"]),
+      from: z.iso.date("Must be a date, like 2027-01-04").regex(/^20/, "Must be in the years 2000 to 2099"),
+    })
+    .optional(),
+  workingDay: z
+    .int()
+    .min(-23)
+    .max(23)
+    .refine((nth) => nth !== 0, "The first working day is 1, and the last is -1")
+    .optional(),
+  interval: z
+    .strictObject({
+      minutes: z.int().min(1).max(720),
+      until: z.string().regex(/^(?:[01]\d|2[0-3]):[0-5]\d$/, "Must be a time of day, like 17:00"),
+    })
+    .optional(),
+  holidays: z
+    .strictObject({ country: text(10), rule: z.enum(["skip", "next", "previous"]), weekends: z.boolean().optional() })
+    .optional(),
+});
+
 export const recipeSchema = z.strictObject({
   $schema: z.string().optional(),
   name,
@@ -78,7 +104,7 @@ export const recipeSchema = z.strictObject({
   triggers: z.array(text(100)).min(1).max(20),
   start: z.discriminatedUnion("kind", [
     z.strictObject({ kind: z.literal("manual") }),
-    z.strictObject({ kind: z.literal("schedule"), cron: text(200), timezone: text(100) }),
+    z.strictObject({ kind: z.literal("schedule"), cron: text(200), timezone: text(100), ...calendarSchema.shape }),
     z.strictObject({
       kind: z.literal("event"),
       on: z.enum(EVENTS),
@@ -104,6 +130,7 @@ export const recipeSchema = z.strictObject({
 
 export type Recipe = z.infer<typeof recipeSchema>;
 export type Start = Recipe["start"];
+export type ScheduleStart = Extract<Start, { kind: "schedule" }>;
 export type EventStart = Extract<Start, { kind: "event" }>;
 export type Sender = (typeof SENDERS)[number];
 export type Step = Recipe["steps"][number];

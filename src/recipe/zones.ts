@@ -1,5 +1,5 @@
 const MINUTE = 60_000;
-const DAY = 1440 * MINUTE;
+export const DAY = 1440 * MINUTE;
 
 const clockOf = (timeZone: string) => new Intl.DateTimeFormat("en-US", { timeZone, timeZoneName: "longOffset" });
 
@@ -31,6 +31,35 @@ function offsetAt(clock: Intl.DateTimeFormat, time: number): number {
 export const wallClock = (zone: string, at: Date): Date =>
   new Date(at.getTime() + offsetAt(clockOf(zone), at.getTime()));
 
+/** The first minute after `from` at which the clock has another offset, which it has by `to`. */
+function changeBetween(clock: Intl.DateTimeFormat, from: number, to: number): number {
+  const before = offsetAt(clock, from);
+  let [early, late] = [from, to];
+  while (late - early > MINUTE) {
+    const middle = early + Math.floor((late - early) / 2 / MINUTE) * MINUTE;
+    if (offsetAt(clock, middle) === before) early = middle;
+    else late = middle;
+  }
+  return late;
+}
+
+/** The day that the wall clock shows, as its midnight in the UTC fields of a time. */
+export const dayIn = (zone: string, at: Date): number => Math.floor(wallClock(zone, at).getTime() / DAY) * DAY;
+
+/**
+ * When the wall clock shows these minutes of a day, in order. As in croner, a single time happens once whatever the
+ * clocks do, and each of several happens as often as the clock shows it.
+ */
+export function instantsOn(zone: string, day: number, minutes: number[]): number[] {
+  const clock = clockOf(zone);
+  const [early, late] = [day - DAY, day + 2 * DAY];
+  const [before, after] = [offsetAt(clock, early), offsetAt(clock, late)];
+  const change = before === after ? late : changeBetween(clock, early, late);
+  const shown = (offset: number) => minutes.map((minute) => day + minute * MINUTE - offset);
+  const instants = [...shown(before).filter((at) => at < change), ...shown(after).filter((at) => at >= change)];
+  return minutes.length === 1 ? [instants[0] ?? change] : instants;
+}
+
 export interface ClockChange {
   effect: "skips" | "repeats";
   /** Each affected minute as the wall clock shows it, held in the UTC fields of a date. */
@@ -44,15 +73,10 @@ export function clockChanges(zone: string, now: Date): ClockChange[] {
   const changes: ClockChange[] = [];
   // No zone changes its clocks twice in a fortnight.
   for (let start = from; start < from + 366 * DAY; start += 14 * DAY) {
-    let [early, late] = [start, start + 14 * DAY];
+    const [early, late] = [start, start + 14 * DAY];
     const [before, after] = [offsetAt(clock, early), offsetAt(clock, late)];
     if (before === after) continue;
-    while (late - early > MINUTE) {
-      const middle = early + Math.floor((late - early) / 2 / MINUTE) * MINUTE;
-      if (offsetAt(clock, middle) === before) early = middle;
-      else late = middle;
-    }
-    const first = late + Math.min(before, after);
+    const first = changeBetween(clock, early, late) + Math.min(before, after);
     changes.push({
       effect: after > before ? "skips" : "repeats",
       minutes: Array.from(

@@ -107,6 +107,24 @@ describe("refuses by name", () => {
 });
 
 describe("the schedule", () => {
+  const calendar = (fields) => recipeOf(one, { start: { ...at("0 9 * * 1-5").start, ...fields } });
+
+  it("carries an interval out", () => {
+    const { schedule } = main(calendar({ interval: { minutes: 45, until: "13:00" } })).on;
+    expect(schedule.map(({ cron }) => cron)).toEqual(["0,45 9,12 * * 1-5", "30 10 * * 1-5", "15 11 * * 1-5"]);
+  });
+
+  it.each([
+    ["every", { count: 2, unit: "week", from: "2027-01-04" }, "ACTIONS_CALENDAR"],
+    ["workingDay", -1, "ACTIONS_CALENDAR"],
+    ["holidays", { country: "US", rule: "skip" }, "ACTIONS_CALENDAR"],
+    ["interval", { minutes: 4, until: "10:00" }, "ACTIONS_TOO_OFTEN"],
+  ])("refuses %s by name", (field, value, code) => {
+    expect(actionsRefusals(calendar({ [field]: value }), contextWith())).toMatchObject([
+      { code, path: `start.${field}` },
+    ]);
+  });
+
   it.each([
     ["0 9 * * 1", "0 9 * * 1"],
     ["*/15 8-18 * * MON-FRI", "*/15 8-18 * * 1,2,3,4,5"],

@@ -9,6 +9,10 @@ import { catalogOf, contextWith, digestWith, githubToken, insert, move, remove, 
 const prompt = (text) => set("steps.digest.prompt", `Merge {{steps.repos}}. ${text}`);
 const lanePrompt = (text) => set("steps.check.prompt", `Check {{item}} for {{inputs.since}}. ${text}`);
 const cron = (text) => set("start.cron", text);
+const interval = (until) => set("start.interval", { minutes: 45, until });
+const workingDay = (nth) => set("start.workingDay", nth);
+const holidays = (country) => set("start.holidays", { country, rule: "skip" });
+const everyWeekFrom = (from) => set("start.every", { count: 7, unit: "day", from });
 const to = (text) => set("steps.send.to", text);
 const added = (step, after = "digest") => insert({ id: "extra", title: "Extra", ...step }, { after });
 const gate = (step, after?) => added({ kind: "gate", check: "Is it right?", retry: { step, times: 2 } }, after);
@@ -269,6 +273,16 @@ const CASES = [
     { hints: { suggestedBudget: { costUsd: 2 }, expectedStepCount: 9 } },
   ],
   ["CRON_DAY_OR_WEEKDAY", "start.cron", [cron("0 8 1-7 * 1")], [cron("0 8 * * 1#1")]],
+  ["INTERVAL_INVALID", "start.cron", [cron("0 9,12 * * *"), interval("17:00")], [interval("17:00")]],
+  ["INTERVAL_INVALID", "start.interval.until", [interval("09:44")], [interval("09:45")]],
+  ["WORKING_DAY_INVALID", "start.workingDay", [cron("0 9 1 * *"), workingDay(1)], [cron("0 9 * * *"), workingDay(1)]],
+  ["HOLIDAYS_UNKNOWN", "start.holidays.country", [holidays("UK")], [holidays("GB")]],
+  ["HOLIDAYS_UNKNOWN", "start.holidays.country", [holidays("DE-XX")], [holidays("DE-BY")]],
+  ["CRON_NEVER_FIRES", "start", [cron("0 9 25 12 *"), holidays("US")], [cron("0 9 25 12 *"), holidays("JP")]],
+  ["CRON_NEVER_FIRES", "start", [everyWeekFrom("2027-01-05")], [everyWeekFrom("2027-01-04")]],
+  ["SCHEMA_INVALID", "start.every.from", [everyWeekFrom("2027-02-30")], [everyWeekFrom("2027-03-01")]],
+  ["SCHEMA_INVALID", "start.workingDay", [workingDay(0)], [workingDay(-1)]],
+  ["CRON_SKIPS_MONTHS", "start.workingDay", [cron("0 9 * * *"), workingDay(21)], [cron("0 9 * * *"), workingDay(20)]],
   ["CRON_UNEVEN_STEP", "start.cron", [cron("*/45 9-17 * * *")], [cron("*/30 * * * *")]],
   ["CRON_UNEVEN_STEP", "start.cron", [cron("0 9 */2 * *")], [cron("0 9-17/2 1 */3 *")]],
   ["CRON_SKIPS_MONTHS", "start.cron", [cron("0 9 15,30 * *")], [cron("0 9 31 3,12 *")]],

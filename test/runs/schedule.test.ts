@@ -34,6 +34,23 @@ describe("a recipe with a schedule", () => {
     expect(await ben.turnOff()).toShow("is not on");
   });
 
+  it("runs by its calendar: every other week, at an interval, and after a holiday", async () => {
+    takeClock("2027-03-27T00:00:00Z");
+    const start = {
+      ...daily("0 9 * * 1", "Europe/Berlin").start,
+      every: { count: 2, unit: "week", from: "2027-03-29" },
+      interval: { minutes: 45, until: "10:00" },
+      holidays: { country: "DE", rule: "next" },
+    };
+    const { ada, at, runs, posts } = await openWithRecipes([reminder({ start })]);
+    await ada.turnOn();
+    // 29 March is Easter Monday.
+    const due = ["03-30T07:00", "03-30T07:45", "04-12T07:00"].map((time) => `2027-${time}:00.000Z`);
+    for (const time of ["2027-03-29T07:00Z", due[0], due[1], "2027-04-05T07:00Z", due[2]]) await at(time);
+    expect((await runs()).map(({ dueAt, state }) => [dueAt, state])).toEqual(due.map((time) => [time, "done"]));
+    expect(posts()[1]).toShow("Stand-up at 09:45");
+  });
+
   it("keeps its local time through both clock changes, and runs once for a skipped or repeated time", async () => {
     takeClock("2027-03-27T00:00:00Z");
     const { ada, at, runs } = await openWithRecipes([reminder(daily("30 2 * * *", "Europe/Berlin"))]);

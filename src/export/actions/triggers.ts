@@ -100,7 +100,7 @@ export function triggerOf({ recipe, references }: Program): Trigger {
   const byHand = { workflow_dispatch: inputs.length > 0 ? { inputs: Object.fromEntries(inputs) } : {} };
   if (start.kind !== "schedule") return { on: byHand, guard: onDefault };
   return {
-    on: { schedule: [githubSchedule(start)], ...byHand },
+    on: { schedule: githubSchedule(start), ...byHand },
     guard: `github.event_name == 'schedule' || ${onDefault}`,
   };
 }

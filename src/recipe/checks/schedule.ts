@@ -1,14 +1,18 @@
-import { Cron } from "croner";
 import { dollars } from "../../dollars.ts";
+import { daysWithRuns, hasCalendar, readSchedule, type Schedule } from "../calendar.ts";
 import { CRON_FIELDS, isUneven, lengthsOf, mostDaysPerMonth, type ParsedCron, parseCron, splitCron } from "../cron.ts";
 import { clockTime } from "../cron-words.ts";
-import { mostRunsPerMonth, timesIn } from "../schedule.ts";
+import { mostRunsPerMonth, nextRuns, timesIn } from "../schedule.ts";
 import { counted, quoted } from "../words.ts";
-import { clockChanges, isTimezone, zoneName } from "../zones.ts";
+import { clockChanges, DAY, isTimezone, zoneName } from "../zones.ts";
+import { checkCalendarFields, checkWorkingDay } from "./calendar.ts";
 import type { Report, Subject } from "./subject.ts";
 
 const AT = ["start", "cron"];
 const MAX_QUIET_RUNS_A_DAY = 48;
+const INTERVAL = "For even gaps, give the day's first run as the time, and repeat it with an `interval`.";
+/** By the field of the cron. */
+const EVEN_GAPS = [INTERVAL, INTERVAL, "For even gaps, count the days from a date with `every`."];
 
 function reportInvalid(text: string, report: Report): void {
   const fields = splitCron(text);
@@ -23,7 +27,7 @@ function reportInvalid(text: string, report: Report): void {
   }
 }
 
-function checkCalendar(cron: ParsedCron, report: Report): void {
+function checkDays(cron: ParsedCron, report: Report): void {
   const { pattern, fields, months } = cron;
   if (!pattern.starDOM && !pattern.starDOW) {
     const message = "Both the day of the month and the weekday are set, so it runs whenever either one matches.";
@@ -32,7 +36,12 @@ function checkCalendar(cron: ParsedCron, report: Report): void {
   for (const [index, { name }] of CRON_FIELDS.entries()) {
     if (!isUneven(cron, index)) continue;
     const message = `The ${name} ${quoted(fields[index] ?? "")} starts counting afresh each time round, so the gaps between runs are uneven.`;
-    report("CRON_UNEVEN_STEP", AT, message, "Use a step that divides evenly, or list the values that you mean.");
+    report(
+      "CRON_UNEVEN_STEP",
+      AT,
+      message,
+      EVEN_GAPS[index] ?? "Use a step that divides evenly, or list the values that you mean.",
+    );
   }
   const shortest = Math.min(...months.flatMap(lengthsOf));
   // A range such as 25-31 still runs in every month, so only where an entry starts counts.
@@ -50,12 +59,15 @@ function checkCalendar(cron: ParsedCron, report: Report): void {
   }
 }
 
-function checkClock(cron: ParsedCron, timezone: string, { now, report }: Subject): void {
+function checkClock(schedule: Schedule, { now, report }: Subject): void {
+  const { cron, timezone, times } = schedule;
   // A schedule that runs round the clock loses nothing when an hour comes or goes.
-  if (cron.hours.length === 24 || cron.fields[1]?.startsWith("*")) return;
+  if (new Set(times.map((time) => Math.floor(time / 60))).size === 24 || cron.fields[1]?.startsWith("*")) return;
   for (const change of clockChanges(timezone, now)) {
-    const [time] = timesIn(change, cron);
-    if (!time || !new Cron(cron.fields.join(" "), { timezone: "UTC" }).match(time)) continue;
+    const [time] = timesIn(change, schedule);
+    if (!time) continue;
+    const midnight = time.getTime() - (time.getTime() % DAY);
+    if (daysWithRuns(schedule, midnight).next().value !== midnight) continue;
     const [day, clock] = [time.toISOString().slice(0, 10), clockTime(time.getUTCHours(), time.getUTCMinutes())];
     const risk = change.effect === "skips" ? "be late or left out" : "happen twice";
     const message = `On ${day} the clock change in ${timezone} ${change.effect} ${clock}, so that run may ${risk}.`;
@@ -86,10 +98,18 @@ export function checkSchedule(subject: Subject): void {
     report("CRON_NEVER_FIRES", AT, message, "Choose a day that exists, or L for the last day of the month.");
     return;
   }
-  checkCalendar(cron, report);
-  if (!hasZone) return;
-  checkClock(cron, start.timezone, subject);
-  const perDay = cron.hours.length * cron.minutes.length;
+  checkDays(cron, report);
+  checkCalendarFields(start, cron, report);
+  const schedule = readSchedule(start);
+  if (!hasZone || !schedule) return;
+  if (hasCalendar(start) && nextRuns(start, now, 1).length === 0) {
+    const message = "No day fits all that the schedule asks for, so it never runs.";
+    report("CRON_NEVER_FIRES", ["start"], message, "Change its days, the date that it counts from, or its holidays.");
+    return;
+  }
+  checkWorkingDay(schedule, subject);
+  checkClock(schedule, subject);
+  const perDay = schedule.times.length;
   if (perDay > MAX_QUIET_RUNS_A_DAY) {
     const most = (mostRunsPerMonth(start, now) ?? 0) * (recipe.budget?.costUsd ?? team.runs.defaultUsd);
     const message = `It runs ${counted(perDay, "time")} a day, which could cost up to ${dollars(most)} a month.`;

@@ -77,9 +77,11 @@ function explain(issue: Issue, value: unknown): [string, string] {
       if (typeof value !== "string" || !value.trim()) return ["is blank", "Fill it in."];
       // A suggestion is made from the quoted text, which holds no credential.
       const suggestion = toName(quoted(value));
-      const example = /^[a-z]/.test(suggestion) ? ` ${quoted(suggestion)} would do.` : "";
+      const example = issue.path[0] !== "start" && /^[a-z]/.test(suggestion) ? ` ${quoted(suggestion)} would do.` : "";
       return [`cannot be ${quoted(value)}`, `${issue.message}.${example}`];
     }
+    case "custom":
+      return [`cannot be ${quoted(String(value))}`, `${issue.message}.`];
     case "invalid_key":
       return ["cannot be an input's name", `${issue.issues[0]?.message}.`];
     case "invalid_union": {
