@@ -3,7 +3,7 @@
 import type { App } from "@slack/bolt";
 import type { SpendCaps } from "../drafts/spending.ts";
 import { onCatalogClick, recipeCommand } from "./catalog/listeners.ts";
-import { createScreens } from "./catalog/screens.ts";
+import { asMessages, createScreens } from "./catalog/screens.ts";
 import { onDraftClick } from "./drafts/listeners/clicks.ts";
 import { submitDraftForm } from "./drafts/listeners/forms.ts";
 import { listenForMessages } from "./drafts/listeners/messages.ts";
@@ -27,7 +27,8 @@ export function listenForFeatures(
   caps: SpendCaps,
 ): void {
   const { slack, commands } = parts;
-  const screens = createScreens(parts);
+  const answers = createScreens(parts);
+  const screens = asMessages(answers);
   const drafting = { ...parts, screens };
   const verbs = new Map<string, CommandHandler>([
     ["edit", (asking, name) => startEdit(drafting, asking, name)],
@@ -38,7 +39,7 @@ export function listenForFeatures(
     app,
     slack,
     new Map([
-      [commands.recipe, recipeCommand(screens, commands, verbs)],
+      [commands.recipe, recipeCommand(answers, parts, verbs)],
       [commands.draft, (asking, text) => startDraft(drafting, asking, text)],
     ]),
   );

@@ -4,11 +4,20 @@ const thread = z.string();
 const name = z.string();
 const page = z.int().nonnegative().optional();
 
+/** A page of the list, or of the results for some words. */
+const origin = z.object({ words: z.string().optional(), page });
+/** A playbook or one of its files, and the way back: `left` is the playbook's page from which a file was opened. */
+const reading = z.object({ name, file: z.string().optional(), from: origin.optional(), left: page });
+
+export type Origin = z.infer<typeof origin>;
+export type Reading = z.infer<typeof reading>;
+
 const catalogIntent = z.discriminatedUnion("do", [
   z.object({ do: z.enum(["list", "problems", "archived"]), page }),
   z.object({ do: z.literal("search"), words: z.string(), page }),
-  z.object({ do: z.literal("show"), name, file: z.string().optional(), page }),
-  z.object({ do: z.enum(["files", "history"]), name, page }),
+  reading.extend({ do: z.enum(["show", "files"]), page }),
+  reading.extend({ do: z.literal("contents"), at: z.int().nonnegative(), page }),
+  z.object({ do: z.literal("history"), name, page }),
   z.object({ do: z.enum(["version", "version-changes"]), name, version: z.int(), page }),
 ]);
 

@@ -15,7 +15,8 @@ import { modal } from "./blocks/modal.ts";
 import { documentScreen, pageOf } from "./blocks/paging.ts";
 import { archivedScreen, historyScreen } from "./catalog/history-views.ts";
 import { recipeHelp } from "./catalog/listeners.ts";
-import { filesScreen, listScreen, problemsScreen, searchScreen, unknownScreen } from "./catalog/views.ts";
+import { contentsScreen, filesScreen } from "./catalog/reading-views.ts";
+import { entriesOf, listScreen, problemsScreen, searchScreen, unknownScreen } from "./catalog/views.ts";
 import { askFields } from "./drafts/forms/ask-form.ts";
 import { handFields } from "./drafts/forms/hand-form.ts";
 import { patternFields } from "./drafts/forms/pattern-form.ts";
@@ -89,11 +90,12 @@ export async function sampleViews(
   return [
     ["recipe help", recipeHelp(commands)],
     ["draft help", draftHelp(commands)],
-    ["list", await listScreen(Array(11).fill(recipe), 1, commands, statuses)],
-    ["search", await searchScreen("sample", [recipe], commands, statuses)],
+    ["list", listScreen(await entriesOf(Array(11).fill(recipe), statuses), 1, commands)],
+    ["search", searchScreen("sample", await entriesOf([recipe], statuses), problems, commands)],
     ["problems", problemsScreen(problems)],
     ["unknown name", unknownScreen("sample", [name])],
-    ["files", filesScreen(name, ["references/sample.md"])],
+    ["files", filesScreen({ name }, ["references/sample.md"])],
+    ["contents", contentsScreen({ name }, [{ text: "Sample", depth: 2, page: 1 }], 0)],
     ["playbook", await page(MARKDOWN)],
     ["playbook in a modal", modal("Playbook", (await page(MARKDOWN + renderPlaybook(recipe, team))).blocks)],
     ["working", beforeDraft(thread, turn, { stage: "writing" })],

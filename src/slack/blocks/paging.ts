@@ -31,19 +31,22 @@ export const HISTORY_A_PAGE = 6;
 
 export const historyPosition = (total: number, index: number) => ({ index, count: Math.ceil(total / HISTORY_A_PAGE) });
 
-/** One page of a long text, between a line that says what it is and the buttons that lead on. */
-export function documentScreen(
-  title: string,
-  page: Page<KnownBlock[]>,
-  at: (page: number) => Intent,
-  more: { description?: string; buttons?: Button[] } = {},
-): Message {
-  const description = page.index === 0 && more.description;
+/** One page of a long text, between a line that says what it is and the `controls` that lead on. */
+export function documentPage(title: string, page: Page<KnownBlock[]>, controls: KnownBlock[], about?: string): Message {
+  const description = page.index === 0 && about;
   return message(
     [title, pageLabel(page)].filter(Boolean).join(", "),
     rich(line(bold(clip(title, 300)), description && italic(`\n${clip(description, 1100)}`))),
     page.items.flat(),
     context(pageLabel(page)),
-    actions(pageButtons(page, at), more.buttons),
+    controls,
   );
 }
+
+/** Such a page with Previous, Next and any further buttons. */
+export const documentScreen = (
+  title: string,
+  page: Page<KnownBlock[]>,
+  at: (page: number) => Intent,
+  more: { description?: string; buttons?: Button[] } = {},
+): Message => documentPage(title, page, present(actions(pageButtons(page, at), more.buttons)), more.description);

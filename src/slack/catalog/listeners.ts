@@ -1,15 +1,16 @@
+import type { Catalog } from "../../catalog/catalog.ts";
 import type { Message } from "../blocks/blocks.ts";
 import { actions, list, message, notice } from "../blocks/blocks.ts";
 import type { CatalogIntent, Commands } from "../intents.ts";
 import { LIMITS } from "../limits.ts";
+import type { Answer } from "../requests/acknowledge.ts";
 import type { Click } from "../requests/clicks.ts";
 import { showScreen } from "../requests/clicks.ts";
 import type { CommandHandler } from "../requests/commands.ts";
 import type { Slack } from "../slack.ts";
-import type { Screens } from "./screens.ts";
-import { ALL_RECIPES } from "./views.ts";
-
-const MOST_TYPED = 200;
+import { howToDelete, meansList, meantVerb } from "./near-misses.ts";
+import { catchUp, type Screens } from "./screens.ts";
+import { ALL_RECIPES, MOST_TYPED } from "./views.ts";
 
 const TITLES: Partial<Record<CatalogIntent["do"], string>> = { version: "Playbook", "version-changes": "All changes" };
 
@@ -36,24 +37,48 @@ export const recipeHelp = ({ recipe, draft }: Commands): Message =>
   );
 
 /** Answers `/recipe`. `others` are the verbs of other features, which are given the words after the verb. */
-export const recipeCommand =
-  (screens: Screens, commands: Commands, others: Map<string, CommandHandler>): CommandHandler =>
-  async (asking, text) => {
+export function recipeCommand(
+  screens: Screens<Answer>,
+  { catalog, commands }: { catalog: Catalog; commands: Commands },
+  others: Map<string, CommandHandler>,
+): CommandHandler {
+  /** Words that start with no verb of ours are a search, unless they ask for something in other words. */
+  const otherWords: CommandHandler = async (asking, typed) => {
+    if (/^(?:delete|remove)$/i.test(typed)) return howToDelete(catalog, commands);
+    const meant = meantVerb(typed);
+    if (meant) {
+      await catchUp(catalog);
+      const name = catalog.resolve(meant.name);
+      if (name)
+        return meant.verb === "delete" ? howToDelete(catalog, commands, name) : answer(asking, `${meant.verb} ${name}`);
+    }
+    return screens({ do: "search", words: typed }, asking.by.id);
+  };
+
+  const answer: CommandHandler = async (asking, text) => {
     const typed = text.replace(/\s+/g, " ").slice(0, MOST_TYPED).toWellFormed();
     const [first = "", ...more] = typed.split(" ");
     const verb = first.toLowerCase();
     const rest = more.join(" ");
     const show = (intent: CatalogIntent) => screens(intent, asking.by.id);
-    if (!typed || (verb === "help" && !rest)) return recipeHelp(commands);
-    if (verb === "list" && /^\d*$/.test(rest)) return show({ do: "list", page: Math.max(Number(rest) - 1, 0) });
+    const isVerb = (word: string) => others.has(word) || ["list", "show", "history", "search"].includes(word);
+    if (/^(?:|\?|-*h(?:elp)?)$/i.test(typed) || (verb === "help" && isVerb(rest))) return recipeHelp(commands);
+    if (meansList(typed)) return show({ do: "list" });
+    if (verb === "list") {
+      const [, page] = /^(?:page )?(\d+)$/i.exec(rest) ?? [];
+      if (page) return show({ do: "list", page: Math.max(Number(page) - 1, 0) });
+      return /^(?:problems|archived|runs)$/i.test(rest) ? answer(asking, rest) : show({ do: "search", words: rest });
+    }
     if ((verb === "problems" || verb === "archived") && !rest) return show({ do: verb });
     const other = others.get(verb);
     if (other && (rest || verb === "runs")) return other(asking, rest);
-    if (!other && !["show", "history", "search"].includes(verb)) return show({ do: "search", words: typed });
+    if (!isVerb(verb)) return otherWords(asking, typed);
     if (!rest) return notice(`Say which: \`${commands.recipe} ${verb} ${verb === "search" ? "WORDS" : "NAME"}\`.`);
     if (verb === "search") return show({ do: "search", words: rest });
     return show({ do: verb === "history" ? "history" : "show", name: rest });
   };
+  return answer;
+}
 
 export const onCatalogClick = (slack: Slack, screens: Screens, click: Click, intent: CatalogIntent) =>
   showScreen(slack, click, TITLES[intent.do] ?? "Recipebot", () => screens(intent, click.by.id));

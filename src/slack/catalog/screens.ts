@@ -1,6 +1,5 @@
 // The catalog's screens, each looked up from the intent that asks for it.
 
-import { LRUCache } from "lru-cache";
 import type { Catalog } from "../../catalog/catalog.ts";
 import type { TeamCatalog } from "../../catalog/check-context.ts";
 import type { Listing } from "../../catalog/types.ts";
@@ -10,26 +9,34 @@ import { toName } from "../../recipe/name.ts";
 import { isOutage } from "../../store/outage.ts";
 import { findRecipe, listArchived } from "../../store/recipes.ts";
 import type { Db } from "../../store/tables.ts";
-import { actions, button, type Message, notice, present } from "../blocks/blocks.ts";
-import { documentScreen, pageOf } from "../blocks/paging.ts";
-import { statusButtons, statusLine } from "../blocks/status.ts";
+import { actions, type Message, notice, present } from "../blocks/blocks.ts";
+import { shortStatus, statusButtons, statusLine } from "../blocks/status.ts";
 import { statusesOf } from "../find-status.ts";
 import type { CatalogIntent, Commands, IntentOf } from "../intents.ts";
-import { codePages, toPages } from "../markdown/pages.ts";
+import { type Answer, messageIn } from "../requests/acknowledge.ts";
 import type { Slack } from "../slack.ts";
 import { showHistory, showVersion } from "./history-screens.ts";
 import { archivedScreen } from "./history-views.ts";
+import { createPageCache } from "./page-cache.ts";
+import { pageOfText, pagesOfText } from "./reading.ts";
+import { contentsScreen, filesScreen } from "./reading-views.ts";
 import {
   ALL_RECIPES,
-  entryButtons,
-  filesScreen,
+  entriesOf,
   listScreen,
+  MOST_TYPED,
   problemsScreen,
   searchScreen,
   unknownScreen,
 } from "./views.ts";
 
-export type Screens = (intent: CatalogIntent, viewer: string) => Promise<Message>;
+/** A screen may come finished, which spares a command the work. */
+export type Screens<Screen = Message> = (intent: CatalogIntent, viewer: string) => Promise<Screen>;
+
+export const asMessages =
+  (screens: Screens<Answer>): Screens =>
+  async (intent, viewer) =>
+    messageIn(await screens(intent, viewer));
 
 interface ScreenSources extends TeamCatalog {
   slack: Slack;
@@ -37,16 +44,19 @@ interface ScreenSources extends TeamCatalog {
   commands: Commands;
 }
 
-const CACHED_CHARACTERS = 4_000_000;
+const LIST_CHARACTERS = 5000;
 const MOST_ARCHIVED = 1000;
 /** Slack waits three seconds for the answer. */
 const CATCH_UP_MS = 1800;
 
 /** Splits `CI Digest references/notes.md` at the last place where the words before it name a recipe. */
-function nameAndFile(catalog: Catalog, typed: string): { name?: string; file?: string } {
+function nameAndFile(catalog: Catalog, typed: string): { name?: string; file?: string; broken?: string } {
   const words = typed.split(" ");
   for (let count = words.length; count > 0; count--) {
-    const name = catalog.resolve(words.slice(0, count).join(" "));
+    const first = words.slice(0, count).join(" ");
+    const name = catalog.resolve(first);
+    // A broken `ci-digest` must not be taken for the file `digest` of a playbook `ci`.
+    if (!name && catalog.whyBroken(first)) return { broken: first };
     if (name)
       return {
         name,
@@ -61,62 +71,63 @@ function nameAndFile(catalog: Catalog, typed: string): { name?: string; file?: s
 }
 
 /** While the database is away or silent, people can still browse what this process already knows. */
-const catchUp = (catalog: Catalog, only?: string): Promise<void> =>
+export const catchUp = (catalog: Catalog, only?: string): Promise<void> =>
   waitAtMost(CATCH_UP_MS, catalog.sync({ only })).catch((error: unknown) => {
     if (!isOutage(error)) throw error;
   });
 
-async function drawFile(catalog: Catalog, name: string, file: string | undefined, text: string): Promise<Message[]> {
-  const saved = catalog.isSaved(name);
-  const { description, version } = catalog.listing(name) ?? {};
-  const title = file ? `${name} / ${file}` : version ? `${name}, version ${version}` : name;
-  const buttons = file
-    ? [button(`Back to ${name}`, { do: "show", name })]
-    : entryButtons(name, saved, catalog.files(name));
-  const more = { buttons, description: saved || file ? undefined : description };
-  const pages = !file || /\.(md|mdx|markdown)$/i.test(file) ? await toPages(text) : codePages(text);
-  return pages.map((_, index) =>
-    documentScreen(title, pageOf(pages, 1, index), (page) => ({ do: "show", name, file, page }), more),
-  );
-}
-
-export function createScreens({ slack, db, team, catalog, commands }: ScreenSources): Screens {
-  const cache = new LRUCache<string, { revision: number; pages: Promise<Message[]> }>({ maxSize: CACHED_CHARACTERS });
+export function createScreens({ slack, db, team, catalog, commands }: ScreenSources): Screens<Answer> {
+  const cache = createPageCache();
 
   const statuses = (entries: Listing[]) => statusesOf(db, catalog, entries);
 
-  /** The finished pages of a text, which is drawn once until the catalog changes. */
-  function pagesOfFile(name: string, file?: string): Promise<Message[]> {
-    const [key, { revision }] = [`${name}/${file ?? ""}`, catalog];
-    const known = cache.get(key);
-    if (known?.revision === revision) return known.pages;
-    const text = catalog.read(name, file);
-    const pages = drawFile(catalog, name, file, text);
-    cache.set(key, { revision, pages }, { size: text.length + 1000 });
-    return pages;
-  }
-
   function unknown(typed: string): Message {
-    const problem = catalog.problems().find(({ folder }) => toName(folder) === toName(typed));
-    return unknownScreen(typed, catalog.closest(typed), problem);
+    const broken = catalog.whyBroken(typed);
+    return broken ? notice(broken, ALL_RECIPES) : unknownScreen(typed, catalog.closest(typed));
   }
 
-  async function show(intent: IntentOf<"show">, viewer: string): Promise<Message> {
-    const { name, file = intent.file } = nameAndFile(catalog, intent.name);
+  /** Any replica may turn a recipe on or off, so that is looked up each time, and is part of the key. */
+  async function list(wanted?: number): Promise<Answer> {
+    const [{ revision }, problems] = [catalog, catalog.problems().length];
+    const page = await entriesOf(catalog.list(), statuses, wanted);
+    const draw = () => listScreen(page, problems, commands);
+    const key = `list ${page.index} ${[...page.statuses.values()].map(shortStatus)}`;
+    const { pages } = await cache(revision, key, () => ({
+      characters: LIST_CHARACTERS,
+      drawn: Promise.resolve({ pages: [draw()] }),
+    }));
+    return pages[0] ?? draw();
+  }
+
+  async function search({ words: typed, page }: IntentOf<"search">): Promise<Message> {
+    const words = typed.slice(0, MOST_TYPED).toWellFormed();
+    const found = await entriesOf(await catalog.search(words), statuses, page);
+    return searchScreen(words, found, catalog.brokenMatches(words), commands);
+  }
+
+  async function show(intent: IntentOf<"show">, viewer: string): Promise<Answer> {
+    const { name, file = intent.file, broken } = nameAndFile(catalog, intent.name);
     if (!name)
       return (await findRecipe(db, toName(intent.name)))?.archived
         ? history(intent.name, 0, viewer)
-        : unknown(intent.name);
+        : unknown(broken ?? intent.name);
+    const reading = { name, file, from: intent.from, left: intent.left };
     try {
-      const screen = pageOf(await pagesOfFile(name, file), 1, intent.page).items[0] ?? unknown(name);
-      if (file || !catalog.isSaved(name)) return screen;
+      const page = (await pageOfText(catalog, cache, reading, intent.page)) ?? unknown(name);
+      if (file || !catalog.isSaved(name)) return page;
+      const { text, blocks } = messageIn(page);
       const status = (await statuses(present(catalog.listing(name)))).get(name);
       const controls = present(status && statusLine(status), status && actions(statusButtons(status)));
-      return await slack.people.withNames({ ...screen, blocks: screen.blocks.toSpliced(1, 0, ...controls) });
+      return await slack.people.withNames({ text, blocks: blocks.toSpliced(1, 0, ...controls) });
     } catch (error) {
       if (codeOf(error) !== "FILE_NOT_FOUND") throw error;
-      return filesScreen(name, catalog.files(name), 0, `There is no file “${file}”.`);
+      return filesScreen(reading, catalog.files(name), 0, `There is no file “${file}”.`);
     }
+  }
+
+  async function contents({ do: _, at, page, ...reading }: IntentOf<"contents">): Promise<Message> {
+    const { headings = [] } = await pagesOfText(catalog, cache, reading);
+    return contentsScreen(reading, headings, at, page);
   }
 
   async function history(typed: string, index: number, viewer: string): Promise<Message> {
@@ -128,20 +139,22 @@ export function createScreens({ slack, db, team, catalog, commands }: ScreenSour
       : unknown(typed);
   }
 
-  async function screen(intent: CatalogIntent, viewer: string): Promise<Message> {
+  async function screen(intent: CatalogIntent, viewer: string): Promise<Answer> {
     switch (intent.do) {
       case "list":
-        return listScreen(catalog.list(), catalog.problems().length, commands, statuses, intent.page);
+        return list(intent.page);
       case "problems":
         return problemsScreen(catalog.problems(), intent.page);
       case "archived":
         return archivedScreen(await listArchived(db, MOST_ARCHIVED), intent.page);
       case "search":
-        return searchScreen(intent.words, await catalog.search(intent.words), commands, statuses, intent.page);
+        return search(intent);
       case "show":
         return show(intent, viewer);
+      case "contents":
+        return contents(intent);
       case "files":
-        return filesScreen(intent.name, catalog.files(intent.name), intent.page);
+        return filesScreen(intent, catalog.files(intent.name), intent.page);
       case "history":
         return history(intent.name, intent.page ?? 0, viewer);
       case "version":

@@ -1,4 +1,5 @@
-import type { Button, KnownBlock } from "@slack/types";
+import type { KnownBlock } from "@slack/types";
+import { brokenText } from "../../catalog/broken.ts";
 import type { Listing, Problem } from "../../catalog/types.ts";
 import { clip, counted, oneLine } from "../../recipe/words.ts";
 import {
@@ -15,47 +16,50 @@ import {
   present,
   row,
 } from "../blocks/blocks.ts";
-import { pageButtons, pageLabel, pageOf } from "../blocks/paging.ts";
+import { type Page, pageButtons, pageLabel, pageOf } from "../blocks/paging.ts";
 import type { Status } from "../blocks/status.ts";
 import { shortStatus } from "../blocks/status.ts";
-import type { Commands } from "../intents.ts";
+import type { Commands, Origin } from "../intents.ts";
 
 const ENTRIES_A_PAGE = 10;
-const FILES_A_PAGE = 20;
-const FILE_BUTTONS = 4;
+/** Buttons carry the words, and a button holds 2,000 characters. */
+export const MOST_TYPED = 200;
 
 export const ALL_RECIPES = button("All recipes", { do: "list" });
 
-/** Looks up whether the saved recipes on a page are on. */
-type Statuses = (entries: Listing[]) => Promise<Map<string, Status>>;
-
-async function entryBlocks(entries: Listing[], statuses: Statuses): Promise<KnownBlock[]> {
-  const known = await statuses(entries);
-  return entries.flatMap((entry) => oneEntry(entry, known.get(entry.name)));
+/** One page of entries, and whether the saved recipes among them are on. */
+export interface Entries extends Page<Listing> {
+  total: number;
+  statuses: Map<string, Status>;
 }
 
-const oneEntry = ({ name, description, triggers }: Listing, status?: Status): KnownBlock[] =>
+export async function entriesOf(
+  all: readonly Listing[],
+  statusesOf: (entries: Listing[]) => Promise<Map<string, Status>>,
+  wanted?: number,
+): Promise<Entries> {
+  const page = pageOf(all, ENTRIES_A_PAGE, wanted);
+  return { ...page, total: all.length, statuses: await statusesOf(page.items) };
+}
+
+const entryBlocks = ({ items, statuses }: Entries, from?: Origin): KnownBlock[] =>
+  items.flatMap((entry) => oneEntry(entry, statuses.get(entry.name), from));
+
+const oneEntry = ({ name, description, triggers }: Listing, status?: Status, from?: Origin): KnownBlock[] =>
   present(
     DIVIDER,
-    row(name, button("Open", { do: "show", name })),
+    row(name, button("Open", { do: "show", name, from })),
     paragraph(oneLine(description), 400),
     context(status && shortStatus(status), triggers.length > 0 && `Triggers: ${clip(triggers.join(", "), 250)}`),
   );
 
-export async function listScreen(
-  all: readonly Listing[],
-  problems: number,
-  commands: Commands,
-  statuses: Statuses,
-  wanted?: number,
-): Promise<Message> {
-  const page = pageOf(all, ENTRIES_A_PAGE, wanted);
-  const title = `${counted(all.length, "recipe")} in the catalog`;
+export function listScreen(page: Entries, problems: number, commands: Commands): Message {
+  const title = `${counted(page.total, "recipe")} in the catalog`;
   return message(
     title,
     header(title),
-    all.length === 0 && paragraph(`Make the first one with \`${commands.draft}\`.`),
-    await entryBlocks(page.items, statuses),
+    page.total === 0 && paragraph(`Make the first one with \`${commands.draft}\`.`),
+    entryBlocks(page, page.index > 0 ? { page: page.index } : undefined),
     context(
       pageLabel(page),
       page.count > 1 && `${commands.recipe} search WORDS finds one`,
@@ -68,22 +72,17 @@ export async function listScreen(
   );
 }
 
-export async function searchScreen(
-  words: string,
-  found: Listing[],
-  commands: Commands,
-  statuses: Statuses,
-  wanted?: number,
-): Promise<Message> {
-  if (found.length === 0) {
-    return notice(`Nothing matches “${words}”. Try other words, or describe it to \`${commands.draft}\`.`, ALL_RECIPES);
+export function searchScreen(words: string, page: Entries, broken: Problem[], commands: Commands): Message {
+  if (page.total === 0) {
+    const nothing = `Nothing matches “${words}”. Try other words, or describe it to \`${commands.draft}\`.`;
+    return notice(broken.map(brokenText).join("\n") || nothing, ALL_RECIPES);
   }
-  const page = pageOf(found, ENTRIES_A_PAGE, wanted);
   const title = `Best matches for “${words}”`;
   return message(
     title,
     header(title),
-    await entryBlocks(page.items, statuses),
+    page.index === 0 && paragraph(broken.map((problem) => `⚠️ ${brokenText(problem)}`).join("\n"), 1000),
+    entryBlocks(page, { words, page: page.index }),
     context(pageLabel(page)),
     actions(
       pageButtons(page, (index) => ({ do: "search", words, page: index })),
@@ -110,42 +109,11 @@ export function problemsScreen(problems: readonly Problem[], wanted?: number): M
   );
 }
 
-export function unknownScreen(typed: string, closest: string[], problem?: Problem): Message {
-  const text = problem
-    ? `\`${problem.folder}\` cannot be loaded. ${problem.message}`
-    : `There is no recipe called “${clip(typed, 100)}”.${closest.length > 0 ? ` Did you mean ${closest.join(" or ")}?` : ""}`;
+export function unknownScreen(typed: string, closest: string[]): Message {
+  const text = `There is no recipe called “${clip(typed, 100)}”.${closest.length > 0 ? ` Did you mean ${closest.join(" or ")}?` : ""}`;
   return notice(
     text,
     closest.map((name) => button(name, { do: "show", name })),
     ALL_RECIPES,
-  );
-}
-
-/** A few files get a button each; more get one button that lists them. */
-export const entryButtons = (name: string, isSaved: boolean, files: string[]): Button[] =>
-  present(
-    isSaved && [
-      button("Edit", { do: "edit", name }),
-      button("History", { do: "history", name }),
-      button("Download", { do: "download-saved", name }),
-    ],
-    files.length > FILE_BUTTONS
-      ? button(`${files.length} reference files`, { do: "files", name })
-      : files.map((file) => button(file, { do: "show", name, file })),
-    ALL_RECIPES,
-  );
-
-export function filesScreen(name: string, files: string[], wanted?: number, why?: string): Message {
-  const page = pageOf(files, FILES_A_PAGE, wanted);
-  const text = `${why ?? ""} \`${name}\` has ${counted(files.length, "reference file")}.`.trim();
-  return message(
-    text,
-    paragraph(text),
-    actions(page.items.map((file) => button(file, { do: "show", name, file }))),
-    context(pageLabel(page)),
-    actions(
-      pageButtons(page, (index) => ({ do: "files", name, page: index })),
-      button(`Back to ${name}`, { do: "show", name }),
-    ),
   );
 }

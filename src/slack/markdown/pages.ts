@@ -1,6 +1,7 @@
 import type { KnownBlock } from "@slack/types";
 import type { MarkedToken } from "marked";
 import { pacer } from "../../deadline.ts";
+import { plainText } from "../blocks/plain-text.ts";
 import { LIMITS } from "../limits.ts";
 import { blocksOf } from "./blocks.ts";
 import { PlaybookLexer } from "./lexer.ts";
@@ -15,8 +16,24 @@ const SHORT_PARAGRAPH = 300;
 /** A reference file's own frontmatter is shown as code: as Markdown it would be one long heading. */
 const FRONTMATTER = /^---\r?\n[\w-]+:.{0,4000}?\n---\r?\n/s;
 
+/** Deeper headings are too many to choose from. */
+const DEEPEST_LISTED = 3;
+
+export interface Heading {
+  text: string;
+  depth: number;
+  /** Counts from 0. */
+  page: number;
+}
+
+export const toPages = async (...text: Parameters<typeof toDocument>): Promise<KnownBlock[][]> =>
+  (await toDocument(...text)).pages;
+
 /** The whole text as Block Kit, one message a page. Other work gets its turn while a long text is converted. */
-export async function toPages(markdown: string, { keepLines = false } = {}): Promise<KnownBlock[][]> {
+export async function toDocument(
+  markdown: string,
+  { keepLines = false } = {},
+): Promise<{ pages: KnownBlock[][]; headings: Heading[] }> {
   const lexer = new PlaybookLexer(keepLines);
   const pause = pacer();
   const tokens: MarkedToken[] = [];
@@ -27,14 +44,23 @@ export async function toPages(markdown: string, { keepLines = false } = {}): Pro
     await pause();
   }
   const pager = new Pager();
+  const depths = new Map<KnownBlock, number>();
   for (const [index, token] of tokens.entries()) {
     for (const block of blocksOf(token, lexer)) {
+      if (token.type === "heading" && token.depth <= DEEPEST_LISTED) depths.set(block, token.depth);
       pager.add(block, leadsIn(token, tokens[index - 1]));
       await pause();
     }
     await pause();
   }
-  return pager.finish();
+  const pages = pager.finish();
+  const headings = pages.flatMap((blocks, page) =>
+    blocks.flatMap((block) => {
+      const depth = depths.get(block);
+      return depth ? { text: plainText([block]), depth, page } : [];
+    }),
+  );
+  return { pages, headings };
 }
 
 /** A file that is not Markdown, as code. */

@@ -1,18 +1,15 @@
 import type { App } from "@slack/bolt";
 import type { Asking } from "../../drafts/threads.ts";
-import type { Message } from "../blocks/blocks.ts";
-import { hasTable } from "../blocks/table-rows.ts";
 import { unescapeText } from "../blocks/text.ts";
-import { payloadOf } from "../send/payload.ts";
 import { showPrivately } from "../send/tell.ts";
 import type { Slack } from "../slack.ts";
-import { fitsInAck } from "./acknowledge.ts";
+import { type Answer, finish } from "./acknowledge.ts";
 import { asMember } from "./members.ts";
 
 export type Commanded = Asking & { triggerId: string };
 
 /** Resolves to what to tell the person, if anything. */
-export type CommandHandler = (asking: Commanded, text: string) => Promise<Message | undefined>;
+export type CommandHandler = (asking: Commanded, text: string) => Promise<Answer | undefined>;
 
 export function listenForCommands(app: App, slack: Slack, commands: Map<string, CommandHandler>): void {
   // Not `app.command`: Bolt would try every other listener too, which costs more than answering does.
@@ -30,10 +27,8 @@ export function listenForCommands(app: App, slack: Slack, commands: Map<string, 
       text,
     );
     if (!answer) return ack();
-    const payload = { response_type: "ephemeral", ...payloadOf(answer) } as const;
-    // Slack reports no failure of an acknowledgement, so a table is not risked in one.
-    if (!hasTable(answer) && fitsInAck(payload)) return ack(payload);
-    await ack();
-    await showPrivately(slack, command.user_id, from, answer);
+    const finished = finish(answer);
+    await ack(finished.ack);
+    if (!finished.ack) await showPrivately(slack, command.user_id, from, finished.message);
   });
 }

@@ -12,12 +12,12 @@ export const MEMBERS_ONLY = notice(
  * Does `work` for a full member. Resolves to what the person should be told, if anything: `work`'s own answer, that
  * they may not, or that it failed. A failure repeats what they typed, which Slack has already cleared away.
  */
-export async function asMember(
+export async function asMember<Answer = Message>(
   { people, log }: Slack,
   userId: string,
-  work: (person: Person) => Promise<Message | undefined>,
+  work: (person: Person) => Promise<Answer | undefined>,
   typed = "",
-): Promise<Message | undefined> {
+): Promise<Answer | Message | undefined> {
   let checked = false;
   try {
     const person = await people.member(userId);
