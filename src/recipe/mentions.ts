@@ -1,3 +1,4 @@
+import { escapeText, unescapeText } from "./entities.ts";
 import { isMaterial, type Piece } from "./expand.ts";
 
 /** A part of a message. Nothing in a `text` may ping, or link under a label, whatever it looks like. */
@@ -12,8 +13,6 @@ const MARKUP = /(<(?:[@#!]|https?:|mailto:)[^<>|]+(?:\|[^<>]*)?>|(?<![\w@])@(?:h
 const LINK = /<((?:https?|mailto):[^<>|]+)(?:\|([^<>]*))?>/g;
 const MEMBER = /<(@[UW][A-Z0-9]{2,})(?:\|[^<>\n]*)?>/;
 
-const escaped = (text: string) => text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
-const unescaped = (text: string) => text.replaceAll("&lt;", "<").replaceAll("&gt;", ">").replaceAll("&amp;", "&");
 const spelledOut = (address: string, label?: string) => (label ? `${label} (${address})` : address);
 
 /** Slack and GitHub make an event's links, so no outsider chose where they lead. */
@@ -29,7 +28,7 @@ function filledIn({ text, origin }: Piece): Span[] {
 
 /** A mention or link of the recipe's own, which may have references in it. */
 function marked(markup: string, fillers: Piece[]): Span {
-  const fill = (text: string) => unescaped(text).replaceAll(HOLE, () => fillers.shift()?.text ?? "");
+  const fill = (text: string) => unescapeText(text).replaceAll(HOLE, () => fillers.shift()?.text ?? "");
   const [written = "", ...rest] = markup.slice(1, -1).split("|");
   const isChosen = fillers.slice(0, written.split(HOLE).length - 1).some(isMaterial);
   const [target, label] = [fill(written), fill(rest.join("|")) || undefined];
@@ -58,9 +57,9 @@ export function spansOf(pieces: Piece[]): Span[] {
 export const toMrkdwn = (pieces: Piece[]): string =>
   spansOf(pieces)
     .map((span) => {
-      if (span.kind !== "text") return `<${escaped(span.target)}${span.label ? `|${escaped(span.label)}` : ""}>`;
-      if (span.origin === "recipe") return escaped(span.text);
+      if (span.kind !== "text") return `<${escapeText(span.target)}${span.label ? `|${escapeText(span.label)}` : ""}>`;
+      if (span.origin === "recipe") return escapeText(span.text);
       // Slack makes a link of a bare address, where a bar could start a label.
-      return escaped(span.text.replace(/https?:[^\s<>]+/g, (address) => address.replaceAll("|", "%7C")));
+      return escapeText(span.text.replace(/https?:[^\s<>]+/g, (address) => address.replaceAll("|", "%7C")));
     })
     .join("");

@@ -1,6 +1,6 @@
 import { it } from "vitest";
+import { escapeText } from "../../src/recipe/entities.ts";
 import { runEndingText } from "../../src/runs/ending-text.ts";
-import { escapeText } from "../../src/slack/blocks/text.ts";
 import { CASES } from "../support/cases.ts";
 import { checkCase } from "../support/check-case.ts";
 import { openWithRecipes } from "../support/running.ts";

@@ -54,9 +54,3 @@ export function named(id: string): string {
   if (/^[CG][A-Z0-9]+$/.test(id)) return `<#${id}>`;
   return id === "cli" ? "the command line" : id;
 }
-
-export const escapeText = (text: string): string =>
-  text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
-
-export const unescapeText = (text: string): string =>
-  text.replaceAll("&lt;", "<").replaceAll("&gt;", ">").replaceAll("&amp;", "&");

@@ -1,6 +1,6 @@
 import type { App } from "@slack/bolt";
 import type { Asking } from "../../drafts/threads.ts";
-import { unescapeText } from "../blocks/text.ts";
+import { typedText } from "../../tools/slack/markup.ts";
 import { showPrivately } from "../send/tell.ts";
 import type { Slack } from "../slack.ts";
 import { type Answer, finish } from "./acknowledge.ts";
@@ -17,7 +17,7 @@ export function listenForCommands(app: App, slack: Slack, commands: Map<string, 
     const work = "command" in args && commands.get(args.command.command);
     if (!work) return args.next();
     const { command, ack } = args;
-    const text = unescapeText(command.text).trim();
+    const text = typedText(command.text);
     const key = `command:${command.trigger_id}`;
     const from = { channel: command.channel_id, responseUrl: command.response_url };
     const answer = await asMember(

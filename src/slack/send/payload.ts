@@ -1,10 +1,11 @@
 import type { KnownBlock } from "@slack/types";
+import { escapeText } from "../../recipe/entities.ts";
 import { clip } from "../../recipe/words.ts";
 import { refusalOf } from "../../tools/slack/api.ts";
 import { line, type Message, plain, present, rich } from "../blocks/blocks.ts";
 import { plainText } from "../blocks/plain-text.ts";
 import { hasTable, withoutTables } from "../blocks/table-rows.ts";
-import { escapeText, literal, readable } from "../blocks/text.ts";
+import { literal, readable } from "../blocks/text.ts";
 import { LIMITS } from "../limits.ts";
 import { chunksOf } from "../markdown/pieces.ts";
 

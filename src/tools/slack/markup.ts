@@ -1,6 +1,7 @@
 // Slack's markup and blocks as plain text. Other apps and newer clients send shapes that no schema lists, so each
 // field is read if it is there, and nothing is refused.
 
+import { unescapeText } from "../../recipe/entities.ts";
 import { oneLine } from "../../recipe/words.ts";
 
 export type Fields = Record<string, unknown>;
@@ -13,9 +14,6 @@ export const stringOf = (value: unknown): string =>
 
 export const lines = (parts: string[]): string => parts.filter((part) => part.trim()).join("\n");
 export const prefixed = (prefix: string, text: string): string => (text ? text.replace(/^/gm, prefix) : "");
-
-const unescapeText = (text: string): string =>
-  text.replaceAll("&lt;", "<").replaceAll("&gt;", ">").replaceAll("&amp;", "&");
 
 /** Slack makes a link of anything that looks like an address, such as `deploy.sh`. That is given as it was typed. */
 export function linkText(url: string, label: string): string {
@@ -33,6 +31,10 @@ function angled(whole: string, target: string, label = ""): string {
 
 export const mrkdwnText = (text: unknown): string =>
   unescapeText(stringOf(text).replace(/<([^<>|]+)(?:\|([^<>]*))?>/g, angled));
+
+/** A command or a request as it was typed. Mentions keep their labels, by which they are shown again. */
+export const typedText = (text: string): string =>
+  unescapeText(text.replace(/<([a-z][^<>|]*)(?:\|([^<>]*))?>/gi, angled)).trim();
 
 /** Of the styles, only these change what the words mean. */
 function styled({ text, style }: Fields): string {

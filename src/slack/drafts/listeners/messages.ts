@@ -3,8 +3,8 @@ import * as z from "zod";
 import { Unavailable } from "../../../fault.ts";
 import { hasRootInDoubt } from "../../../store/posts.ts";
 import { findThreadAt, isMember } from "../../../store/threads.ts";
+import { typedText } from "../../../tools/slack/markup.ts";
 import type { Message } from "../../blocks/blocks.ts";
-import { unescapeText } from "../../blocks/text.ts";
 import { asMember, MEMBERS_ONLY } from "../../requests/members.ts";
 import { tell } from "../../send/tell.ts";
 import { type DraftListening, startDraft, whyUnusable } from "./start.ts";
@@ -38,7 +38,7 @@ async function storeMessage(drafting: DraftListening, event: unknown): Promise<v
   const inDoubt = said.parent_user_id === bot.userId && (await hasRootInDoubt(db, channel));
   const thread = root ? await findThreadAt(db, channel, root) : undefined;
   if (!thread && inDoubt) throw new Unavailable("This reply may belong to a thread whose root is not recorded yet");
-  const text = unescapeText(said.text.replace(mention, "")).trim();
+  const text = typedText(said.text.replace(mention, ""));
   const forUs =
     mentioned || (text && (thread ? thread.status === "open" && (await isMember(db, thread.id, user)) : inDm));
   if (!forUs) return;
@@ -65,7 +65,7 @@ export function listenForMessages(app: App, drafting: DraftListening): void {
     // A message with replies has a `thread_ts` too, but stands in the channel.
     const thread = message.thread_ts === message.ts ? undefined : message.thread_ts;
     const from = { channel: channel.id, thread, responseUrl: response_url };
-    const text = unescapeText(message.text ?? "").trim();
+    const text = typedText(message.text ?? "");
     const answer = await asMember(drafting.slack, user.id, (by) =>
       startDraft(drafting, { key: `shortcut:${trigger_id}`, by, from }, text),
     );
