@@ -92,6 +92,11 @@ export function createEvents(workspace: Workspace, delivery: Delivery, retryMs: 
           : [];
       return fromPerson([...mention, ...messageEvent(message, event)]);
     },
+    edited(before: Message, after: Message): Promise<void> {
+      const [message, previous_message] = [after, before].map((one) => wireMessage(workspace, one));
+      const event = { subtype: "message_changed", hidden: true, ts: workspace.nextTs(), message, previous_message };
+      return fromPerson(messageEvent(after, event));
+    },
     reacted({ channel, ts, user }: Message, person: Person, reaction: string): Promise<void> {
       const item = { type: "message", channel, ts };
       const author = workspace.people.has(user) && { item_user: user };

@@ -105,6 +105,14 @@ export function actAs(person: Person, { workspace, delivery, events, chat, views
     use,
     dm: (text: string, extras?: Extras) => say(workspace.appDm(person), text, extras),
 
+    async reword(message: Message, text: string): Promise<void> {
+      if (message.user !== person.id) throw new Error(`${person.name} did not write that message.`);
+      const before = { ...message };
+      Object.assign(message, { text: encode(text), edited: { user: person.id, ts: workspace.nextTs() } });
+      workspace.emit("change");
+      await events.edited(before, message);
+    },
+
     /** A channel's messages, or a thread's replies without its root. Oldest first, with their own ephemerals. */
     sees(where: Where, thread?: Thread): Message[] {
       const all = workspace.list(enter(where).id, threadTs(thread));

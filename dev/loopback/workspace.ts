@@ -13,6 +13,7 @@ export interface Message {
   text: string;
   blocks?: Block[];
   thread_ts?: string;
+  edited?: { user: string; ts: string };
   subtype?: "thread_broadcast" | "tombstone" | "file_share" | "bot_message" | "channel_join" | "channel_leave";
   /** Another app that posted it: as itself, or for the person in `user`. */
   app?: { id: string; name: string };

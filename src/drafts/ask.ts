@@ -1,7 +1,7 @@
 import type { DraftContext, DraftResult } from "../drafter/contract.ts";
 import type { Recipe } from "../recipe/schema.ts";
 import { allSteps } from "../recipe/steps.ts";
-import { askerOf, type Person, type Turn } from "../store/records.ts";
+import { askerOf, type Person, type Thread, type Turn } from "../store/records.ts";
 import type { Db } from "../store/tables.ts";
 import { findRevision, insertRevision } from "../store/threads.ts";
 import { turnsBefore } from "../store/turns.ts";
@@ -36,6 +36,12 @@ function forModel({ by: { id, timezone = "unknown" }, text }: Words, asker: Pers
   return `Asked earlier${who}, with no draft made: ${text}`;
 }
 
+/** What "here" means: where the draft was asked for, even if it had to move, and from then on where its card is. */
+function channelOf({ head, askedIn, channel }: Thread): DraftContext["channel"] {
+  const id = head === 0 ? (askedIn ?? channel) : channel;
+  return id ? { id, isDm: id.startsWith("D") } : undefined;
+}
+
 /** Buys the model's answer, and resolves to the work of storing it. */
 export async function askModel(
   drafter: CatalogDrafter,
@@ -50,6 +56,8 @@ export async function askModel(
   const result = await drafter(input, {
     ...call,
     open: head,
+    channel: channelOf(thread),
+    material: thread.material,
     earlier: earlier.map((words) => forModel(words, requester)),
   });
   return async (state) => {
@@ -75,14 +83,16 @@ async function recordAnswer(
   const { recipe, patternId, reasoning, assumptions, questions, warnings, validationErrors } = result;
   if (!recipe) return { outcome: { kind: result.chatter ? "chatter" : "refused", text: reasoning } };
 
-  const open = { assumptions, questions, warnings, validationErrors, givenIds: givenIds(state, [text, earlier]) };
+  const given = givenIds(state, [text, earlier, thread.material ?? [], channelOf(thread)?.id ?? ""]);
+  const open = { assumptions, questions, warnings, validationErrors, givenIds: given };
   const sameSteps = head?.reasoning && stepIds(head.recipe) === stepIds(recipe);
   const said = sameSteps ? { reasoning: head.reasoning, change: reasoning } : { reasoning };
   const editors = [...new Set([...earlier.map(({ by }) => by.id), ...editorsWithAsker(state)])];
   const origin = { patternId, base: head?.base, editors, ...remainingWarnings(state, recipe) };
   const cause = [text, ...earlier.map((words) => `Earlier, <@${words.by.id}> asked: ${words.text}`)].join("\n");
   const answer = await addRevision(state, { recipe, ...origin, ...said, ...open }, cause);
-  if (answer.outcome.kind !== "unchanged" || !head) return answer;
+  if (answer.outcome.kind !== "unchanged" || !head)
+    return { ...answer, changes: { ...answer.changes, material: undefined } };
 
   // "Yes" can settle an assumption without changing the recipe.
   await insertRevision(tx, thread.id, { ...head, ...open });

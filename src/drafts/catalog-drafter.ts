@@ -14,7 +14,8 @@ export const withCatalog =
   (drafter: Drafter, catalog: Catalog, perRequestUsd: number): CatalogDrafter =>
   (input, context) => {
     // A library caller's input is not yet checked; the drafter will say what is wrong with it.
-    const text = [input.description, ...(context.earlier ?? [])].join("\n").slice(0, MAX_DESCRIPTION);
+    const pointedAt = (context.material ?? []).map(({ text }) => text);
+    const text = [input.description, ...(context.earlier ?? []), ...pointedAt].join("\n").slice(0, MAX_DESCRIPTION);
     const found = [...catalog.mentioned(text), ...(input.existingDraft ? [] : catalog.related(text))];
     const related = [...new Set(found)].slice(0, RELATED_ENTRIES);
     const maxDrafterCostUsd = input.maxDrafterCostUsd ?? perRequestUsd;

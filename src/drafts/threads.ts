@@ -16,17 +16,21 @@ export interface Asking {
 type Submission = Asking & { request: Request };
 
 export interface Threads {
-  /** Starts a thread with its first turn. */
-  start(submission: Submission): Promise<void>;
+  /** Starts a thread with its first turn. A `quiet` one shows nothing to others until it has a draft. */
+  start(submission: Submission, options?: Pick<Thread, "quiet">): Promise<void>;
   /** Adds a turn to a thread. Once this resolves to "added", the turn will be answered. */
   request(threadId: string, submission: Submission): Promise<"added" | "duplicate" | "no-thread">;
 }
 
-/** The request as it is stored: without credentials, NULs or half characters. */
-function clean(request: Request): Request {
+/** A value as it is stored: without NULs, half characters or credentials, whose kinds are given in `found`. */
+export function toStore<Value>(value: Value): { value: Value; found: string[] } {
   const storable = (_: string, text: unknown) =>
     typeof text === "string" ? text.replaceAll("\0", "").toWellFormed() : text;
-  const { value, found } = redactValue<Request>(JSON.parse(JSON.stringify(request), storable));
+  return redactValue<Value>(JSON.parse(JSON.stringify(value), storable));
+}
+
+function clean(request: Request): Request {
+  const { value, found } = toStore(request);
   return value.kind === "ask" && found.length > 0 ? { ...value, redacted: found } : value;
 }
 
@@ -48,14 +52,15 @@ export function createThreads(store: Store, queue: Pick<Queue, "enqueue" | "wake
   }
 
   return {
-    async start(submission) {
+    async start(submission, options) {
       const { key, by, from } = submission;
       const request = clean(submission.request);
       // The same key always makes the same thread, so a second delivery finds the first one's.
       const id = createHash("sha256").update(key).digest("hex").slice(0, 20);
       const origin = request.kind === "change" || request.kind === "download" ? undefined : (from.channel ?? by.id);
       const about = request.kind === "ask" ? request.text : "";
-      const thread: Thread = { id, author: by.id, origin, about, status: "open", head: 0, costUsd: 0 };
+      const place = { origin, askedIn: from.channel, ...options };
+      const thread: Thread = { id, author: by.id, ...place, about, status: "open", head: 0, costUsd: 0 };
       await add(id, { ...submission, request }, thread);
     },
     request: (threadId, submission) => add(threadId, { ...submission, request: clean(submission.request) }),

@@ -8,7 +8,7 @@ import { onDraftClick } from "./drafts/listeners/clicks.ts";
 import { submitDraftForm } from "./drafts/listeners/forms.ts";
 import { listenForMessages } from "./drafts/listeners/messages.ts";
 import type { DraftListening } from "./drafts/listeners/start.ts";
-import { startDraft, startEdit } from "./drafts/listeners/start.ts";
+import { draftCommand, startEdit } from "./drafts/listeners/start.ts";
 import { listenForHome } from "./home/listener.ts";
 import { isCatalogIntent, isRunIntent } from "./intents.ts";
 import { listenForClicks } from "./requests/clicks.ts";
@@ -40,7 +40,7 @@ export function listenForFeatures(
     slack,
     new Map([
       [commands.recipe, recipeCommand(answers, parts, verbs)],
-      [commands.draft, (asking, text) => startDraft(drafting, asking, text)],
+      [commands.draft, (asking, text) => draftCommand(drafting, asking, text)],
     ]),
   );
   listenForThreadMarks(app);

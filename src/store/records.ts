@@ -69,10 +69,33 @@ export interface CatalogChange extends Version {
 /** `confirmed` says that the person was told that a private draft becomes public. */
 export type Publication = { kind: "save"; revision: number; confirmed?: boolean } | CatalogChange;
 
+/** A part of a message that a request points at, as far as it could be read without asking Slack. */
+export interface MessagePart {
+  /** What it is, in a few words. */
+  from: string;
+  text: string;
+  unread: string[];
+  /** Slack's descriptions of the files that are still to be downloaded. */
+  files: Record<string, unknown>[];
+  /** The conversation that it was forwarded from; empty if Slack did not say. */
+  forwardedFrom?: string;
+}
+
+/** What a request points at: a part of a message, or a thread up to the message that asks. */
+export type Source = MessagePart | { channel: string; root: string; before: string };
+
 export type Request =
   // `typed` is a reply that already stands in the thread; `redacted` names the credentials taken out of `text`.
   // `asker` wrote the text, when someone else had it tried again; `replaces` is the turn that it words anew.
-  | { kind: "ask"; text: string; typed?: boolean; redacted?: string[]; asker?: Person; replaces?: number }
+  | {
+      kind: "ask";
+      text: string;
+      typed?: boolean;
+      redacted?: string[];
+      asker?: Person;
+      replaces?: number;
+      sources?: Source[];
+    }
   | { kind: "pattern"; patternId: string; parameters: unknown }
   | { kind: "edit"; edits: Edit[]; revision?: number }
   | { kind: "open"; name: string }
@@ -143,6 +166,12 @@ export const askerOf = ({ request, by }: Turn): Person => (request.kind === "ask
 export interface ThreadState {
   /** Where it was asked for. A thread that only carries a catalog change or a download has no origin and no root message. */
   origin?: string;
+  /** The conversation of its first request, which stays the same when it moves. */
+  askedIn?: string;
+  /** Whether its root waits until there is a draft. Until then it answers in private. */
+  quiet?: boolean;
+  /** What its requests pointed at, until that has gone into a revision. */
+  material?: { from: string; text: string }[];
   /** The request that began it. */
   about: string;
   private?: boolean;

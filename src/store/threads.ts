@@ -44,6 +44,14 @@ export async function findThreadAt(db: Db, channel: string, root: string): Promi
   return row && toThread(row);
 }
 
+/** The thread of this conversation that changed last, if it did so within `ageMs`. */
+export async function findLatestThread(db: Db, channel: string, ageMs: number): Promise<Thread | undefined> {
+  const since = new Date(Date.now() - ageMs).toISOString();
+  const query = db.selectFrom("threads").selectAll().where("channel", "=", channel).where("updated_at", ">", since);
+  const row = await query.orderBy("updated_at", "desc").limit(1).executeTakeFirst();
+  return row && toThread(row);
+}
+
 export async function addMember(tx: Db, thread_id: string, person: string): Promise<void> {
   await tx
     .insertInto("members")

@@ -60,6 +60,11 @@ export async function findTurn(db: Db, threadId: string, number: number): Promis
   return row && toTurn(row);
 }
 
+export async function findTurnByKey(db: Db, key: string): Promise<Turn | undefined> {
+  const row = await db.selectFrom("turns").selectAll().where("key", "=", key).executeTakeFirst();
+  return row && toTurn(row);
+}
+
 /** The last few turns before this one, oldest first. */
 export async function turnsBefore(db: Db, turn: TurnId, limit: number): Promise<Turn[]> {
   const query = db.selectFrom("turns").selectAll().where("thread_id", "=", turn.threadId);

@@ -125,6 +125,7 @@ export async function openWorkspace({
       click,
       say: andWait(self.say),
       dm: andWait(self.dm),
+      reword: andWait(self.reword),
       shortcut: andWait(self.shortcut),
       submit: andWait(self.submit),
       command: andWait((line, where = channels.general) => self.command(where, line)),

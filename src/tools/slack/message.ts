@@ -26,8 +26,10 @@ interface Options {
   downloads?: { left: number };
 }
 
-const MOST_DOWNLOADS = 5;
+export const MOST_DOWNLOADS = 5;
 const PREVIEW_CHARACTERS = 300;
+
+export const isForward = ({ is_share, is_msg_unfurl }: Fields): boolean => Boolean(is_share || is_msg_unfurl);
 
 /** The words of a legacy attachment. Its `fallback` repeats them, for screens that cannot draw it. */
 function attachmentText(attachment: Fields, unread: string[]): string {
@@ -79,7 +81,7 @@ export async function readMessage(slack: SlackAccess, message: unknown, options:
   }
 
   function attached(attachment: Fields): Promise<string> | string {
-    if (attachment.is_share || attachment.is_msg_unfurl) return forwardText(attachment);
+    if (isForward(attachment)) return forwardText(attachment);
     if (!attachment.original_url || attachment.is_app_unfurl) return attachmentText(attachment, unread);
     const preview = oneLine([attachment.title, attachment.text].map(mrkdwnText).filter(Boolean).join(": "));
     return preview && `Link preview: ${clip(preview, PREVIEW_CHARACTERS)}`;

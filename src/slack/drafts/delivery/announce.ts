@@ -25,7 +25,7 @@ import { plainReply, revisedReply, savedReply } from "../views/replies.ts";
 import { askApprovers, findAsked } from "./approvals.ts";
 import { cannotRun } from "./cannot-run.ts";
 import { downloadNewest } from "./download.ts";
-import { placementOf } from "./placement.ts";
+import { isQuiet, placementOf } from "./placement.ts";
 import { threadOrDm } from "./root.ts";
 
 export interface Announcing extends TeamCatalog {
@@ -72,9 +72,9 @@ async function replyTo(known: Announcing, claimed: ClaimedTurn, outcome: Outcome
     case "unchanged":
     case "refused":
     case "failed":
-      return thread.channel ? plainReply(thread, turn, outcome) : notice(outcome.text);
+      return thread.channel || isQuiet(thread) ? plainReply(thread, turn, outcome) : notice(outcome.text);
     case "chatter":
-      return notice(`${outcome.text} (The draft is unchanged.)`);
+      return notice(isQuiet(thread) ? outcome.text : `${outcome.text} (The draft is unchanged.)`);
     case "blocked":
       return notice(result, redoButton(turn, outcome));
     case "unconfirmed": {

@@ -1,10 +1,10 @@
 import type { Progress } from "../../../drafter/contract.ts";
 import { progressText } from "../../../drafter/progress.ts";
-import type { ClaimedTurn } from "../../../drafts/claimed-turn.ts";
+import { type ClaimedTurn, changeThread } from "../../../drafts/claimed-turn.ts";
 import type { Delivery } from "../../../drafts/delivery.ts";
 import { refreshOthers } from "../../../drafts/refresh.ts";
 import type { Threads } from "../../../drafts/threads.ts";
-import { Unavailable } from "../../../fault.ts";
+import { Fault, Unavailable } from "../../../fault.ts";
 import { openApprovals } from "../../../store/approvals.ts";
 import { findRecipe } from "../../../store/recipes.ts";
 import type { Outcome } from "../../../store/records.ts";
@@ -18,16 +18,20 @@ import { postOnce, update } from "../../send/post.ts";
 import type { ProgressUpdates } from "../../send/progress.ts";
 import { tell } from "../../send/tell.ts";
 import { beforeDraft, card } from "../views/card.ts";
+import { notReadText, partlyRead } from "../views/not-read.ts";
 import { resultText } from "../views/outcomes.ts";
 import { credentialNotice } from "../views/replies.ts";
 import type { Announcing } from "./announce.ts";
 import { announce } from "./announce.ts";
 import { showEndings } from "./approvals.ts";
 import { cannotRun } from "./cannot-run.ts";
-import { placementOf } from "./placement.ts";
+import { gatherMaterial } from "./material.ts";
+import { isQuiet, NOT_READ, placementOf } from "./placement.ts";
 import { ensureRoot, leaveIfShared, moveToDm, recheckChannel, tellAside, whoseDm, whyLost } from "./root.ts";
 
 const CANNOT_EDIT = /^(cant_update_message|edit_window_closed|block_mismatch)$/;
+
+const DRAFTING = notice("Recipebot is on it. Others will see nothing unless it makes a draft.");
 
 export function createDraftDelivery(known: Announcing, db: Db, threads: Threads, updates: ProgressUpdates): Delivery {
   const { slack, team, catalog } = known;
@@ -66,7 +70,7 @@ export function createDraftDelivery(known: Announcing, db: Db, threads: Threads,
   async function deliverHere(claimed: ClaimedTurn, outcome: Outcome): Promise<void> {
     const lateProgress = updates.clear(claimed.thread.id);
     const nowhere = outcome.kind === "failed" && outcome.code === "NOWHERE_TO_POST";
-    if (!nowhere) await ensureRoot(slack, claimed, () => rootView(claimed, outcome));
+    if (!nowhere && !isQuiet(claimed.thread)) await ensureRoot(slack, claimed, () => rootView(claimed, outcome));
     // Whether a request waits is known only once its approvers have been tried.
     if (outcome.kind === "awaiting") await announce(known, claimed, outcome);
     // Edits have the tightest rate limit, and the answer in the thread need not wait for it.
@@ -102,9 +106,14 @@ export function createDraftDelivery(known: Announcing, db: Db, threads: Threads,
       // Until there is a draft, progress on the root repeats the request.
       if (request.kind === "ask" && claimed.thread.head === 0) await leaveIfShared(slack, claimed);
       if (request.kind === "save" && !request.confirmed) await recheckChannel(slack, claimed);
-      await ensureRoot(slack, claimed, () => rootView(claimed, { stage: "thinking" }));
-      if (request.kind === "ask" && request.redacted)
-        await tellAside(slack, claimed.turn, credentialNotice(request.redacted));
+      const { unread, redacted, isPointless } = await gatherMaterial(slack, claimed);
+      if (isPointless && !claimed.thread.root) await changeThread(claimed, { quiet: true });
+      if (!isPointless && !isQuiet(claimed.thread))
+        await ensureRoot(slack, claimed, () => rootView(claimed, { stage: "thinking" }));
+      if (redacted.length > 0) await tellAside(slack, claimed.turn, credentialNotice(redacted));
+      if (isPointless) throw new Fault(NOT_READ, notReadText(unread));
+      if (unread.length > 0) await tellAside(slack, claimed.turn, partlyRead(unread));
+      else if (request.kind === "ask" && isQuiet(claimed.thread)) await tellAside(slack, claimed.turn, DRAFTING);
     },
 
     progress(claimed, progress) {

@@ -98,7 +98,7 @@ async function postRoot(
     if (typeof entered === "string") return entered;
     const channel = isPerson(origin) ? await dmOf(slack, origin) : origin;
     await postOnce(slack, claimed, `root:${id}:${moves}`, { channel }, view, (tx, root) =>
-      updateThread(tx, id, { channel, root, private: entered }),
+      updateThread(tx, id, { channel, root, private: entered, quiet: undefined }),
     );
     return undefined;
   } catch (error) {
@@ -108,10 +108,10 @@ async function postRoot(
 
 /** Posts the thread's root message, unless it has one. */
 export async function ensureRoot(slack: Slack, claimed: ClaimedTurn, view: () => Promise<Message>): Promise<void> {
-  const { origin, root, author } = claimed.thread;
+  const { origin, root, author, quiet } = claimed.thread;
   if (root || !origin) return;
   const refusal = await postRoot(slack, claimed, origin, await view());
-  if (!refusal) return linkToThread(slack, claimed);
+  if (!refusal) return quiet || claimed.turn.number === 1 ? linkToThread(slack, claimed) : undefined;
   if (isPerson(origin)) {
     throw new Fault(
       "NOWHERE_TO_POST",
@@ -130,7 +130,7 @@ export const tellAside = (slack: Slack, { by, from, threadId }: Turn, aside: Mes
 async function linkToThread(slack: Slack, { thread, turn }: ClaimedTurn): Promise<void> {
   const url = threadUrl(slack.bot, thread);
   const elsewhere = turn.from.thread || turn.from.channel !== thread.channel;
-  if (turn.number > 1 || !turn.from.channel || !elsewhere) return;
+  if (!turn.from.channel || !elsewhere) return;
   const text = thread.moved ?? "The draft has a thread of its own.";
   const pointer = message(text, rich(line(literal(`${text} `), url && link(url, "Open it"))));
   await tellAside(slack, turn, pointer);

@@ -9,6 +9,7 @@ import type { DraftIntent } from "../../intents.ts";
 import type { Click } from "../../requests/clicks.ts";
 import { openModal, showScreen } from "../../requests/clicks.ts";
 import { patternsScreen } from "../views/help.ts";
+import { applyMessage } from "./apply.ts";
 import { formFor } from "./open-form.ts";
 import { showRevision } from "./revision-screens.ts";
 import { cannotSee, type DraftListening, GONE, NOT_IN_IT, startEdit } from "./start.ts";
@@ -72,6 +73,8 @@ export async function onDraftClick(
     case "download-saved":
       await threads.start({ key, by, from, request: { kind: "download", name: intent.name } });
       return notice("Recipebot will send you the files in a DM.");
+    case "apply":
+      return applyMessage(drafting, click, intent);
     case "discard":
       return storeTurn(threads, click, intent.thread, { kind: "discard" });
     case "retry": {
@@ -82,6 +85,7 @@ export async function onDraftClick(
         kind: "ask",
         text: failed.request.text,
         replaces: failed.request.replaces,
+        sources: failed.request.sources,
         asker: asker.id === by.id ? undefined : asker,
       } as const;
       return storeTurn(threads, click, intent.thread, again, `retry:${intent.thread}:${intent.turn}`);

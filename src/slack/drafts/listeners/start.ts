@@ -3,13 +3,16 @@ import type { TeamCatalog } from "../../../catalog/check-context.ts";
 import { MAX_DESCRIPTION } from "../../../drafter/contract.ts";
 import type { Asking, Threads } from "../../../drafts/threads.ts";
 import type { Pattern } from "../../../recipe/patterns.ts";
+import type { Request } from "../../../store/records.ts";
 import type { Db } from "../../../store/tables.ts";
 import { findThread } from "../../../store/threads.ts";
 import { readableBy } from "../../audience.ts";
 import { type Message, notice } from "../../blocks/blocks.ts";
 import type { Screens } from "../../catalog/screens.ts";
 import type { Commands } from "../../intents.ts";
+import { tell } from "../../send/tell.ts";
 import type { Slack } from "../../slack.ts";
+import { givenBack } from "../views/given-back.ts";
 import { draftHelp } from "../views/help.ts";
 
 /** What the listeners for drafts work with. They only read and store turns, so the drafter is not among it. */
@@ -22,6 +25,8 @@ export interface DraftListening extends TeamCatalog {
   patterns: Pattern[];
   approvers: string[];
 }
+
+export type Ask = Extract<Request, { kind: "ask" }>;
 
 export const GONE = notice("That draft is not in Recipebot's store any more. Start a new one.");
 
@@ -58,10 +63,26 @@ export function whyUnusable(commands: Commands, text: string): Message | undefin
   );
 }
 
-export async function startDraft(drafting: DraftListening, asking: Asking, text: string): Promise<Message | undefined> {
-  const whyNot = whyUnusable(drafting.commands, text);
-  if (!whyNot) await drafting.threads.start({ ...asking, request: { kind: "ask", text } });
+/** Resolves to why the request was not taken, if it was not. */
+export async function startDraft(drafting: DraftListening, asking: Asking, ask: Ask): Promise<Message | undefined> {
+  const whyNot = whyUnusable(drafting.commands, ask.text);
+  // A thread in a channel is someone's conversation, and what is said to Recipebot there is often no request.
+  const quiet = asking.from.thread && !asking.from.channel?.startsWith("D") ? true : undefined;
+  if (!whyNot) await drafting.threads.start({ ...asking, request: ask }, { quiet });
   return whyNot;
+}
+
+/** Answers `/draft`. Slack has cleared the command away, so one that is too long is given back. */
+export async function draftCommand(
+  drafting: DraftListening,
+  asking: Asking,
+  text: string,
+): Promise<Message | undefined> {
+  const whyNot = await startDraft(drafting, asking, { kind: "ask", text });
+  if (!whyNot || text.length <= MAX_DESCRIPTION) return whyNot;
+  const parts = givenBack(whyNot, text);
+  for (const part of parts.slice(0, -1)) await tell(drafting.slack, asking.by.id, asking.from, part);
+  return parts.at(-1);
 }
 
 export async function startEdit(drafting: DraftListening, asking: Asking, typed: string): Promise<Message | undefined> {
