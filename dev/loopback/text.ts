@@ -101,7 +101,10 @@ export function encodeTyped(typed: string, people: Iterable<Person>, known: Iter
   for (const { id, name } of people) markup.set(`@${name.toLowerCase()}`, `<@${id}>`);
   for (const { id, name } of known) markup.set(`#${name}`, `<#${id}|${name}>`);
   const encode = (text: string) => text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
-  return typed.replace(/https?:\/\/[^\s<>|]*[^\s<>|.,;:!?)]|(?<!\w)[@#][\w-]+|[&<>]/g, (found) =>
-    found.startsWith("http") ? `<${encode(found)}>` : (markup.get(found.toLowerCase()) ?? encode(found)),
-  );
+  // Slack takes a word for an address if it ends in a top-level domain. One of them stands for all here.
+  const special = /(https?:\/\/[^\s<>|]*[^\s<>|.,;:!?)])|(?<!\S)([\w-]+\.sh\b)|(?<!\w)[@#][\w-]+|[&<>]/g;
+  return typed.replace(special, (found, url?: string, host?: string) => {
+    if (host) return `<http://${host}|${host}>`;
+    return url ? `<${encode(url)}>` : (markup.get(found.toLowerCase()) ?? encode(found));
+  });
 }

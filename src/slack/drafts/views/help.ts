@@ -1,3 +1,4 @@
+import { escapeText } from "../../../recipe/entities.ts";
 import type { Pattern } from "../../../recipe/patterns.ts";
 import {
   actions,
@@ -11,7 +12,6 @@ import {
   present,
   row,
 } from "../../blocks/blocks.ts";
-import { escapeText } from "../../blocks/text.ts";
 import type { Commands } from "../../intents.ts";
 
 const ROOM = 3000;
