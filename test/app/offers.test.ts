@@ -130,6 +130,16 @@ describe("only at its writer's word", () => {
     expect(model.requests).toEqual([]);
   });
 
+  it("is a second draft made from a colleague's thread, but not from another", async () => {
+    const { ada, ben, model } = await openWorkspace({ replies: [drafted(), drafted()] });
+    const [root, other] = [await ben.say(here, "CI is red again"), await ben.say(here, "Backups failed")];
+    await ada.say(here, "@Recipebot automate this", { thread: root });
+    await ben.say(here, "@Recipebot make it 3pm", { thread: root });
+    expect(ben.whisper(here, root)).toShow("Is that a change to “Weekly CI digest”");
+    await ada.say(here, "@Recipebot automate this", { thread: other });
+    expect(model.requests.map(({ user }) => user.includes("Backups failed"))).toEqual([false, true]);
+  });
+
   it("is a second draft made under the mention that made the first", async () => {
     const { ada, model } = await openWorkspace({ replies: [drafted()] });
     const request = await ada.say(here, "@Recipebot a digest");

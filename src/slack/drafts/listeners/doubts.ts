@@ -7,7 +7,7 @@ import { findTurn, findTurnByKey } from "../../../store/turns.ts";
 import type { Doubt, Offer } from "../views/offers.ts";
 import { messageKey, type Said } from "./said.ts";
 
-/** For how long after a card the next message in the DM may well be about it. */
+/** For how long after a card the next message may well be about it. */
 const RIGHT_AFTER_MS = 30 * 60_000;
 
 /** The draft that the message with this `ts` started or changed, unless that is out of this writer's sight. */
@@ -27,11 +27,19 @@ async function draftJustBefore(db: Db, channel: string): Promise<Thread | undefi
   return outcome?.kind === "chatter" || outcome?.kind === "failed" ? undefined : thread;
 }
 
+/** The channel's latest draft, if it was asked for in this thread of someone's. */
+async function draftFromThread(db: Db, channel: string, root: string): Promise<Thread | undefined> {
+  const thread = await draftJustBefore(db, channel);
+  const first = thread && (await findTurn(db, thread.id, 1))?.request;
+  const sources = (first?.kind === "ask" && first.sources) || [];
+  return sources.some((source) => "root" in source && source.root === root) ? thread : undefined;
+}
+
 /** The draft that a message outside any draft's thread may be about. */
 async function draftNearby(db: Db, said: Said): Promise<Thread | undefined> {
   if (!said.root) return said.inDm ? draftJustBefore(db, said.channel) : undefined;
   const thread = await draftOf(db, said, said.root);
-  return thread?.channel ? thread : undefined;
+  return thread?.channel ? thread : draftFromThread(db, said.channel, said.root);
 }
 
 /** What to offer in place of acting, if the message is in doubt. `within` is the draft in whose thread it stands. */
