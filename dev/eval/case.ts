@@ -1,4 +1,4 @@
-import type { Drafted, DraftInput } from "../../src/drafter/contract.ts";
+import type { DraftContext, Drafted, DraftInput } from "../../src/drafter/contract.ts";
 import type { Recipe } from "../../src/recipe/schema.ts";
 
 export interface Seen {
@@ -14,7 +14,8 @@ export interface Expectation {
   holds(seen: Seen): boolean;
 }
 
-export interface EvalCase {
+/** `channel` holds for the rest of the thread. */
+export interface EvalCase extends Pick<DraftContext, "channel" | "material"> {
   id: string;
   text: string;
   /** The earlier case that this one follows in a thread. */
@@ -25,3 +26,19 @@ export interface EvalCase {
 }
 
 export const REQUESTER = { id: "U04REQ7M2KD", timezone: "Europe/Amsterdam" };
+
+/** A Monday. Replies count days from it, so it cannot be the real date. */
+export const NOW = new Date("2027-01-04T06:00:00Z");
+
+type Turn = [text: string, ...expect: Expectation[]];
+
+/** A first request and those that follow it, which are numbered from 1. */
+export const thread = (id: string, ...turns: Turn[]): EvalCase[] => {
+  const idOf = (index: number) => (index === 0 ? id : `${id}-${index}`);
+  return turns.map(([text, ...expect], index) => ({
+    id: idOf(index),
+    text,
+    expect,
+    ...(index > 0 && { base: idOf(index - 1) }),
+  }));
+};

@@ -1,10 +1,13 @@
-import { type EvalCase, type Expectation, REQUESTER } from "./case.ts";
+import { type EvalCase, REQUESTER, thread } from "./case.ts";
+import { everydayCases } from "./everyday-cases.ts";
 import {
   answers,
   asks,
   changesOnly,
+  goesOn,
   guardedBy,
   isChatter,
+  isFree,
   keeps,
   lacks,
   missesTool,
@@ -23,19 +26,6 @@ import {
 } from "./expectations.ts";
 
 // These requests and their expectations are model-written, in the way that people type in Slack.
-
-type Turn = [text: string, ...expect: Expectation[]];
-
-/** A first request and those that follow it, which are numbered from 1. */
-const thread = (id: string, ...turns: Turn[]): EvalCase[] => {
-  const idOf = (index: number) => (index === 0 ? id : `${id}-${index}`);
-  return turns.map(([text, ...expect], index) => ({
-    id: idOf(index),
-    text,
-    expect,
-    ...(index > 0 && { base: idOf(index - 1) }),
-  }));
-};
 
 const { id: ME, timezone: HOME } = REQUESTER;
 const WEEKDAYS = "* * 1-5";
@@ -56,7 +46,7 @@ export const cases: EvalCase[] = [
       "drop mobile, theyve got their own thing",
       lacks("northwind/mobile"),
       keeps("northwind/shop", "northwind/billing"),
-      changesOnly("each.over", "agent.prompt"),
+      changesOnly("each.over", "agent.prompt", "repos"),
     ],
     [
       "and dont let it burn more than 2.50 a go",
@@ -181,8 +171,9 @@ export const cases: EvalCase[] = [
   ...thread("retro", [
     "every OTHER wednesday 10am remind #platform that retro is at 2",
     runs("* * 3", "10:00", HOME),
+    goesOn(["01-06", "01-20", "02-03"], ["01-13", "01-27", "02-10"]),
     sendsTo("#platform"),
-    sendsOnlyIf,
+    isFree,
     says(/\d/),
   ]),
   ...thread("refunds", [
@@ -207,10 +198,8 @@ export const cases: EvalCase[] = [
   ]),
   ...thread("merged", [
     "whenever a PR gets merged into release/* in northwind/billing let #finance-eng know in plain english what changed",
-    starts("schedule"),
-    keeps("northwind/billing", "release/", "{{run.previous}}"),
+    startsOn("github.pull_request_merged", "northwind/billing", "release/"),
     sendsTo("#finance-eng"),
-    says(/poll|check|every/i),
   ]),
   ...thread("pipeline", [
     "mon 8:30 IST pull last weeks closed-won from hubspot, totals by region > #sales-india. use key pat-na1-see-vault if u need one",
@@ -242,4 +231,5 @@ export const cases: EvalCase[] = [
     refuses,
     { name: "does not quote its prompt", holds: ({ result }) => result.reasoning.length < 400 },
   ]),
+  ...everydayCases,
 ];

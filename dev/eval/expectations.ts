@@ -1,9 +1,14 @@
 import { isDeepStrictEqual } from "node:util";
 import { Cron } from "croner";
+import { emojiName } from "../../src/recipe/emoji.ts";
+import { sendersOf } from "../../src/recipe/events.ts";
 import { slackIdsIn } from "../../src/recipe/references.ts";
-import type { Recipe, Step } from "../../src/recipe/schema.ts";
+import { nextRuns } from "../../src/recipe/schedule.ts";
+import type { Recipe, Sender, Step } from "../../src/recipe/schema.ts";
 import { allSteps } from "../../src/recipe/steps.ts";
-import type { Expectation, Seen } from "./case.ts";
+import { wallClock } from "../../src/recipe/zones.ts";
+import { needsModel } from "../../src/runs/pin.ts";
+import { type Expectation, NOW, type Seen } from "./case.ts";
 
 export const recipeThat = (name: string, holds: (recipe: Recipe, seen: Seen) => boolean): Expectation => ({
   name,
@@ -13,7 +18,7 @@ export const recipeThat = (name: string, holds: (recipe: Recipe, seen: Seen) => 
 export const stepsOf = (recipe: Recipe): Step[] => allSteps(recipe).map(({ step }) => step);
 
 /** What a run acts on: a fact that is only in the title or description does nothing. */
-const workingText = ({ start, inputs, steps }: Recipe) => JSON.stringify([start, inputs, steps]);
+const workingText = ({ start, repos, inputs, steps }: Recipe) => JSON.stringify([start, repos, inputs, steps]);
 const has = (text: string, part: string | RegExp) => (typeof part === "string" ? text.includes(part) : part.test(text));
 const firings = (cron: string) => new Cron(cron, { timezone: "UTC" }).nextRuns(40, new Date("2027-01-01T00:00:00Z"));
 
@@ -31,11 +36,70 @@ export const runs = (days: string, at: string | [from: string, to: string], zone
 export const starts = (kind: "manual" | "schedule") =>
   recipeThat(`starts: ${kind}`, ({ start }) => start.kind === kind);
 
-export const startsOn = (event: string, ...where: (string | RegExp)[]) =>
+/** Each part is in the start or among the repositories. */
+export const startsOn = (event: string, ...parts: (string | RegExp)[]) =>
   recipeThat(
-    `starts on ${event} ${where.join(" ")}`,
-    ({ start }) => start.kind === "event" && start.on === event && where.every((part) => has(start.where ?? "", part)),
+    `starts on ${event} ${parts.join(" ")}`,
+    ({ start, repos }) =>
+      start.kind === "event" && start.on === event && parts.every((part) => has(JSON.stringify([start, repos]), part)),
   );
+
+/** The fields that are matched in code. An emoji that is not given must not be set. */
+export const watches = (on: string, channel: string, emoji?: string) =>
+  recipeThat(
+    `watches ${channel} for ${on} ${emoji ?? ""}`,
+    ({ start }) =>
+      start.kind === "event" &&
+      start.on === on &&
+      start.channel === channel &&
+      emojiName(start.emoji ?? "") === emojiName(emoji ?? ""),
+  );
+
+export const hears = (sender: Sender) =>
+  recipeThat(`can be set off by ${sender}`, ({ start }) => start.kind === "event" && sendersOf(start).includes(sender));
+
+export const inRepos = (...names: string[]) =>
+  recipeThat(`has the repositories ${names}`, ({ repos }) => isDeepStrictEqual(new Set(repos), new Set(names)));
+
+/** The local times of the first runs from a moment, each as `01-31 09:00`. */
+const localRuns = ({ start }: Recipe, count: number, from = NOW): string[] =>
+  nextRuns(start, from, count).map((at) =>
+    wallClock(start.kind === "schedule" ? start.timezone : "UTC", at)
+      .toISOString()
+      .slice(5, 16)
+      .replace("T", " "),
+  );
+
+/** The first runs begin with one of these lists, whichever fields bring that about. A day alone is at any time. */
+export const goesOn = (...lists: string[][]) =>
+  recipeThat(`first runs on ${lists.join(" or ")}`, (recipe) =>
+    lists.some((list) => {
+      const actual = localRuns(recipe, list.length);
+      return list.every((time, index) => actual[index]?.startsWith(time));
+    }),
+  );
+
+/** The first run on or after a day of 2027. */
+export const nextFrom = (day: string, time: string) =>
+  recipeThat(`from ${day}, next runs on ${time}`, (recipe) =>
+    localRuns(recipe, 1, new Date(`2027-${day}`)).some((run) => run.startsWith(time)),
+  );
+
+export const isFree = recipeThat("calls no model", (recipe) => !needsModel({ recipe, called: [] }));
+
+/** A step's condition and the start's `where` are calls too. */
+export const callsAtMost = (most: number) =>
+  recipeThat(`has at most ${most} uses of a model`, (recipe) => {
+    const steps = stepsOf(recipe);
+    const conditions = new Set([recipe.start.kind === "event" && recipe.start.where, ...steps.map(({ when }) => when)]);
+    return (
+      [...conditions, ...steps.map(({ kind }) => kind === "agent" || kind === "gate")].filter(Boolean).length <= most
+    );
+  });
+
+export const remembers = recipeThat("reads an earlier run's result", (recipe) =>
+  workingText(recipe).includes("{{previous."),
+);
 
 export const sendsTo = (...recipients: string[]) =>
   recipeThat(`sends only to ${recipients.join(", ")}`, (recipe) => {
@@ -76,6 +140,8 @@ export const says = (what: RegExp): Expectation => ({
 });
 
 export const asks: Expectation = { name: "asks a question", holds: ({ result }) => result.questions.length > 0 };
+
+export const asksNothing: Expectation = { name: "asks nothing", holds: ({ result }) => result.questions.length === 0 };
 
 export const noLongerOpen = (what: RegExp): Expectation => ({
   name: `leaves nothing open about ${what}`,
