@@ -1,7 +1,7 @@
 // The promises. Each check returns the cases that break it.
 
 import { isDeepStrictEqual } from "node:util";
-import { costOf, priceOf } from "../../src/model/prices.ts";
+import { costOf, priceOf, withHourCache } from "../../src/model/prices.ts";
 import { resultText } from "../../src/slack/drafts/views/outcomes.ts";
 import type { Turn } from "../../src/store/records.ts";
 import { type Evidence, type Story, whispers } from "./evidence.ts";
@@ -154,7 +154,9 @@ export function bills({ models, caps }: Evidence) {
   for (const { user, usage, body } of models.flatMap((model) => model.requests)) {
     const { input_tokens: input, output_tokens: output } = usage;
     const cached = { cacheWrite: usage.cache_creation_input_tokens, cacheRead: usage.cache_read_input_tokens };
-    const usd = costOf({ input, output, ...cached }, priceOf(body.model));
+    const price = priceOf(body.model);
+    const forAnHour = usage.cache_creation.ephemeral_1h_input_tokens > 0;
+    const usd = costOf({ input, output, ...cached }, forAnHour ? withHourCache(price) : price);
     const add = (payer: string | undefined, cap: number) =>
       totals.set(payer, { usd: usd + (totals.get(payer)?.usd ?? 0), cap });
     add(wishIn(user), caps.perRequestUsd);

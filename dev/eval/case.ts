@@ -1,11 +1,12 @@
 import type { DraftContext, Drafted, DraftInput } from "../../src/drafter/contract.ts";
 import type { Recipe } from "../../src/recipe/schema.ts";
+import { DEFAULT_TEAM, type Team } from "../../src/recipe/team.ts";
 
 export interface Seen {
   result: Drafted;
   /** The draft that the request was made under. */
   before?: Recipe;
-  /** All that people wrote in the thread, and the requester's id. */
+  /** All that people wrote in the thread, what they pointed at, and the ids of the requester and the channel. */
   said: string;
 }
 
@@ -26,6 +27,8 @@ export interface EvalCase extends Pick<DraftContext, "channel" | "material"> {
 }
 
 export const REQUESTER = { id: "U04REQ7M2KD", timezone: "Europe/Amsterdam" };
+
+export const TEAM: Team = { ...DEFAULT_TEAM, connections: { github: { users: "everyone" } } };
 
 /** A Monday. Replies count days from it, so it cannot be the real date. */
 export const NOW = new Date("2027-01-04T06:00:00Z");

@@ -6,6 +6,7 @@ import { networkOf } from "../../src/network.ts";
 import { BYTES_PER_TOKEN } from "../loopback/model-usage.ts";
 import type { EvalCase } from "./case.ts";
 import { cases as ownCases } from "./cases.ts";
+import { olderPrompt, recordPrompt } from "./prompt-record.ts";
 import { REPLIES, replay, replyFile } from "./replay.ts";
 import { report, score } from "./report.ts";
 import { type Scored, scoreCases } from "./score.ts";
@@ -27,6 +28,9 @@ async function fromReplies(): Promise<Scored[]> {
   const { replies = REPLIES, prompts } = options;
   if (prompts && resolve(prompts) === resolve(replies))
     program.error("Give --prompts and --replies different folders.");
+  const older = olderPrompt(replies);
+  if (older && prompts) program.error(`${older} Delete them, or give --replies a new folder.`);
+  if (prompts) recordPrompt(replies);
   console.error(
     `Replaying model-written replies. A token is estimated as ${BYTES_PER_TOKEN} bytes; thinking is not counted.`,
   );
@@ -44,7 +48,9 @@ async function fromReplies(): Promise<Scored[]> {
       writeFileSync(join(prompts, "_system.txt"), system);
       writeFileSync(join(prompts, file), user);
     }
-    console.error(`Wrote ${unanswered.length} prompts to ${prompts}. Save each reply under its prompt's name.`);
+    console.error(
+      `Wrote ${unanswered.length} prompts to ${prompts}. Save each reply in ${replies}, under its prompt's name.`,
+    );
   }
   return replayed;
 }
@@ -56,6 +62,14 @@ const scored = live
   ? await scoreCases(cases, { apiKey, workspaceId, baseUrl, network: networkOf(process.env) })
   : await fromReplies();
 
-const results = scored.map(({ evalCase: { id, text }, result, unmet }) => ({ id, text, unmet, result }));
+const results = scored.map(({ evalCase: { id, text }, result, unmet, obstacles }) => ({
+  id,
+  text,
+  unmet,
+  obstacles,
+  result,
+}));
 console.log(options.json ? JSON.stringify(results, null, 2) : report(scored, cases.length));
+const older = !live && olderPrompt(options.replies ?? REPLIES);
+if (older) console.error(`\n${older} To have them written again, see docs/performance.md.`);
 if (!options.prompts && !score(scored, cases.length).passed) process.exitCode = 1;

@@ -1,15 +1,31 @@
 import type { Scored } from "./score.ts";
 
-const TARGETS = { validAtOnce: 0.95, met: 0.9 };
+const share = (count: number, of: number, target: number) => ({ count, of, target, passed: count / of >= target });
 
-/** A case that could not be run counts against both figures. */
+/** A case that could not be run counts against every figure. */
 export function score(scored: Scored[], total: number) {
-  const validAtOnce = scored.filter((one) => one.validAtOnce).length;
-  const met = scored.filter((one) => one.unmet.length === 0).length;
-  return { validAtOnce, met, passed: validAtOnce / total >= TARGETS.validAtOnce && met / total >= TARGETS.met };
+  const count = (holds: (one: Scored) => boolean) => scored.filter(holds).length;
+  const shares = {
+    validAtOnce: share(
+      count((one) => one.validAtOnce),
+      total,
+      0.95,
+    ),
+    met: share(
+      count(({ unmet }) => unmet.length === 0),
+      total,
+      0.9,
+    ),
+    canBeOn: share(
+      count(({ obstacles }) => obstacles?.length === 0),
+      total - count(({ obstacles }) => !obstacles),
+      0.9,
+    ),
+  };
+  return { ...shares, passed: Object.values(shares).every(({ passed }) => passed) };
 }
 
-function caseLines({ evalCase, result, validAtOnce, unmet }: Scored): string[] {
+function caseLines({ evalCase, result, validAtOnce, unmet, obstacles = [] }: Scored): string[] {
   const notes = result.ok ? [result.patternId ?? result.source, ...result.warnings.map(({ code }) => code)] : [];
   const columns = [
     unmet.length === 0 ? "ok  " : "MISS",
@@ -18,20 +34,25 @@ function caseLines({ evalCase, result, validAtOnce, unmet }: Scored): string[] {
     `$${result.drafterCostUsd.toFixed(4)}`,
     [...(validAtOnce ? [] : ["not valid at once"]), ...notes].join(", "),
   ];
-  return [columns.join("  "), ...unmet.map((name) => `        expected: ${name}`)];
+  return [
+    columns.join("  "),
+    ...unmet.map((name) => `        expected: ${name}`),
+    ...obstacles.map((text) => `        stays off: ${text}`),
+  ];
 }
 
 export function report(scored: Scored[], total: number): string {
-  const { validAtOnce, met } = score(scored, total);
-  const share = (count: number, target: number) =>
-    `${count} of ${total} (${((100 * count) / total).toFixed(1)}%; target ${target * 100}%)`;
+  const { validAtOnce, met, canBeOn } = score(scored, total);
+  const shown = ({ count, of, target }: typeof met) =>
+    `${count} of ${of} (${((100 * count) / (of || 1)).toFixed(1)}%; target ${target * 100}%)`;
   const sum = (key: "drafterTokensUsed" | "drafterCostUsd") => scored.reduce((all, { result }) => all + result[key], 0);
   return [
     ...scored.flatMap(caseLines),
     "",
     `Cases run:                ${scored.length} of ${total}`,
-    `Valid on the first call:  ${share(validAtOnce, TARGETS.validAtOnce)}`,
-    `Met their expectations:   ${share(met, TARGETS.met)}`,
+    `Valid on the first call:  ${shown(validAtOnce)}`,
+    `Met their expectations:   ${shown(met)}`,
+    `Can be turned on:         ${shown(canBeOn)}`,
     `Tokens, cached included:  ${sum("drafterTokensUsed")}`,
     `Cost:                     $${sum("drafterCostUsd").toFixed(4)}`,
   ].join("\n");

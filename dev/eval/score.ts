@@ -6,9 +6,9 @@ import type { Connection } from "../../src/model/client.ts";
 import { DEFAULT_MODEL } from "../../src/model/prices.ts";
 import { slackIdsIn } from "../../src/recipe/references.ts";
 import type { Recipe } from "../../src/recipe/schema.ts";
-import { DEFAULT_TEAM } from "../../src/recipe/team.ts";
-import { type EvalCase, REQUESTER } from "./case.ts";
+import { type EvalCase, NOW, REQUESTER, TEAM } from "./case.ts";
 import { ALWAYS } from "./expectations.ts";
+import { obstaclesTo } from "./turn-on.ts";
 
 export interface Scored {
   evalCase: EvalCase;
@@ -18,10 +18,13 @@ export interface Scored {
   validAtOnce: boolean;
   /** The names of the expectations that do not hold. */
   unmet: string[];
+  /** What would keep the draft from being turned on. Undefined for a refusal, which leaves nothing to turn on. */
+  obstacles?: string[];
 }
 
 interface Thread {
   requester: DraftInput["requester"];
+  channel: DraftContext["channel"];
   said: string;
   recipe?: Recipe;
   assumptions: string[];
@@ -37,7 +40,7 @@ export async function scoreCases(
   connection: Connection,
   around: Around = (_, draft) => draft(),
 ): Promise<Scored[]> {
-  const options = { model: DEFAULT_MODEL, prices: {}, team: DEFAULT_TEAM, patterns: loadPatterns() };
+  const options = { model: DEFAULT_MODEL, prices: {}, team: TEAM, patterns: loadPatterns() };
   const drafter = createDrafter({ ...connection, ...options, effort: "low" });
   const threads = new Map<string, Thread>();
   const scored: Scored[] = [];
@@ -46,13 +49,18 @@ export async function scoreCases(
     const base = evalCase.base === undefined ? undefined : threads.get(evalCase.base);
     if (evalCase.base !== undefined && !base?.recipe) continue;
     const requester = evalCase.requester ?? base?.requester ?? REQUESTER;
-    const said = [base?.said, requester.id, evalCase.text].join("\n");
+    const { channel = base?.channel, material = [] } = evalCase;
+    const pointedAt = material.flatMap(({ from, text }) => [from, text]);
+    const said = [base?.said, requester.id, channel?.id, evalCase.text, ...pointedAt].join("\n");
     const input = { description: evalCase.text, existingDraft: base?.recipe, requester };
     let repaired = false;
     const context: DraftContext = {
       budget: requestBudget(1),
       catalog: { find: () => undefined, withTrigger: () => [] },
       related: [],
+      channel,
+      material,
+      now: NOW,
       open: base && { assumptions: base.assumptions, questions: base.questions, givenIds: slackIdsIn(said) },
       onProgress({ stage }) {
         repaired ||= stage === "repairing";
@@ -68,15 +76,17 @@ export async function scoreCases(
         result,
         validAtOnce: false,
         unmet: [`${result.error.code}: ${result.error.message}`],
+        obstacles: ["There is no draft."],
       });
       continue;
     }
     const { recipe, assumptions, questions, validationErrors } = result;
-    threads.set(evalCase.id, { requester, said, recipe: recipe ?? base?.recipe, assumptions, questions });
+    threads.set(evalCase.id, { requester, channel, said, recipe: recipe ?? base?.recipe, assumptions, questions });
     const unmet = [...ALWAYS, ...evalCase.expect]
       .filter(({ holds }) => !holds({ result, before: base?.recipe, said }))
       .map(({ name }) => name);
-    scored.push({ evalCase, input, result, validAtOnce: !repaired && validationErrors.length === 0, unmet });
+    const obstacles = recipe ? await obstaclesTo(recipe, result, requester.id) : undefined;
+    scored.push({ evalCase, input, result, validAtOnce: !repaired && validationErrors.length === 0, unmet, obstacles });
   }
   return scored;
 }

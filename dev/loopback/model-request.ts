@@ -5,7 +5,7 @@ import { schemaError } from "./model-schema.ts";
 
 const MOST_CACHE_MARKS = 4;
 
-const cache_control = z.strictObject({ type: z.literal("ephemeral") }).optional();
+const cache_control = z.strictObject({ type: z.literal("ephemeral"), ttl: z.enum(["5m", "1h"]).optional() }).optional();
 const object = z.record(z.string(), z.unknown());
 const id = z.string().regex(/^[\w-]+$/);
 const toolName = z.string().regex(/^[\w-]{1,64}$/);
@@ -84,6 +84,12 @@ export const blocksIn = ({ messages }: Pick<Prompt, "messages">): Block[] => mes
 
 export const textIn = (blocks: Block[]): string => blocks.map((one) => (one.type === "text" ? one.text : "")).join("");
 
+/** Nothing for a part with no cache mark. */
+export function cacheLifeOf(part: object): "5m" | "1h" | undefined {
+  const mark = "cache_control" in part ? cache_control.parse(part.cache_control) : undefined;
+  return mark && (mark.ttl ?? "5m");
+}
+
 /** As JSON, but for the cache marks, which may move between turns. */
 export const unmarked = (value: unknown): string =>
   JSON.stringify(value, (key, inner) => (key === "cache_control" ? undefined : inner));
@@ -126,6 +132,8 @@ export function promptError(prompt: Prompt): string | undefined {
   if (new Set(tools.map(({ name }) => name)).size < tools.length) return "tools: tool names must be unique";
   const marks = [prompt, ...tools, ...system, ...blocksIn(prompt)].filter((one) => "cache_control" in one);
   if (marks.length > MOST_CACHE_MARKS) return `at most ${MOST_CACHE_MARKS} blocks with cache_control may be provided`;
+  const lives = [...tools, ...system, ...blocksIn(prompt), prompt].flatMap((one) => cacheLifeOf(one) ?? []);
+  if (/5m.*1h/.test(lives.join())) return "a ttl='1h' cache_control block must not come after a ttl='5m' one";
   const format = output_config?.format && schemaError(output_config.format.schema);
   if (format) return `output_config.format.schema: ${format}`;
   const errors = messages.map((message, at) => messageError(prompt, message, at));

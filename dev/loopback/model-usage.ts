@@ -1,11 +1,11 @@
 import { createHash } from "node:crypto";
-import { type Block, blocksIn, type Prompt, textIn, unmarked } from "./model-request.ts";
+import { type Block, blocksIn, cacheLifeOf, type Prompt, textIn, unmarked } from "./model-request.ts";
 
 /** No tokenizer for the current models exists offline, so a token is this many UTF-8 bytes. Thinking is not counted. */
 export const BYTES_PER_TOKEN = 3.5;
 
 const SHORTEST_CACHED_PREFIX = 1024;
-const CACHE_LIFE_MS = 5 * 60_000;
+const CACHE_LIFE_MS = { "5m": 5 * 60_000, "1h": 60 * 60_000 };
 const LOOK_BACK_BLOCKS = 20;
 /** The instructions that the API adds for using tools. */
 const TOOLS_PREAMBLE = " ".repeat(350 * BYTES_PER_TOKEN);
@@ -15,6 +15,7 @@ export const estimateTokens = (text: string): number => Math.ceil(Buffer.byteLen
 export interface BilledUsage {
   input_tokens: number;
   cache_creation_input_tokens: number;
+  cache_creation: { ephemeral_5m_input_tokens: number; ephemeral_1h_input_tokens: number };
   cache_read_input_tokens: number;
   output_tokens: number;
 }
@@ -22,6 +23,7 @@ export interface BilledUsage {
 export const noUsage = (): BilledUsage => ({
   input_tokens: 0,
   cache_creation_input_tokens: 0,
+  cache_creation: { ephemeral_5m_input_tokens: 0, ephemeral_1h_input_tokens: 0 },
   cache_read_input_tokens: 0,
   output_tokens: 0,
 });
@@ -47,7 +49,7 @@ function prefixesOf(prompt: Prompt) {
     return {
       key: hash.update(unmarked(part)).copy().digest("base64"),
       tokens: Math.ceil(bytes / BYTES_PER_TOKEN),
-      marked: "cache_control" in part || (at === parts.length - 1 && "cache_control" in prompt),
+      marked: cacheLifeOf(part) ?? (at === parts.length - 1 ? cacheLifeOf(prompt) : undefined),
     };
   });
 }
@@ -67,10 +69,13 @@ export function billInput(prompt: Prompt, cache = new Map<string, number>()) {
   return {
     tokens,
     begin(): BilledUsage {
-      for (const { key } of hit ? [hit, ...marks] : marks) cache.set(key, Date.now() + CACHE_LIFE_MS);
+      for (const { key, marked = "5m" } of hit ? [hit, ...marks] : marks)
+        cache.set(key, Date.now() + CACHE_LIFE_MS[marked]);
+      const forAnHour = Math.max(0, (marks.findLast(({ marked }) => marked === "1h")?.tokens ?? 0) - read);
       return {
         input_tokens: tokens - cached,
         cache_creation_input_tokens: cached - read,
+        cache_creation: { ephemeral_5m_input_tokens: cached - read - forAnHour, ephemeral_1h_input_tokens: forAnHour },
         cache_read_input_tokens: read,
         output_tokens: 0,
       };

@@ -132,7 +132,7 @@ export function createFakeModel() {
       respondToStep = responder;
     },
 
-    /** As if five minutes had passed with no call. */
+    /** As if an hour had passed with no call. */
     expireCache(): void {
       cache.clear();
     },

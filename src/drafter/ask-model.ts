@@ -49,7 +49,8 @@ export function createAsker(settings: DraftingModel, system: string, capUsd: num
   async function ask(user: string, maxTokens = ROOM[effort]): Promise<string> {
     const message = { role: "user" as const, content: user };
     const tokens = { maxTokens, leastTokens: LEAST_ROOM, mostInputTokens: systemTokens + mostTokensIn(message) };
-    const call = { model, effort, system, messages: [message], ...tokens };
+    // People take longer than five minutes to read a card and answer.
+    const call = { model, effort, system, cachesForAnHour: true, messages: [message], ...tokens };
     const result = await meteredCall(settings, call, { budget, signal, retries, onProgress });
     if (result.ok) return textOf(result);
     signal?.throwIfAborted();

@@ -15,8 +15,10 @@ function typeOf(schema: Schema | undefined): string {
   if (schema.const !== undefined) return JSON.stringify(schema.const);
   if (schema.enum) return schema.enum.map((value) => JSON.stringify(value)).join("|");
   switch (schema.type) {
-    case "array":
-      return `${typeOf(schemas(schema.items)[0])}[]`;
+    case "array": {
+      const [item] = schemas(schema.items);
+      return item?.enum ? `(${typeOf(item)})[]` : `${typeOf(item)}[]`;
+    }
     case "integer":
       return schema.maximum && schema.maximum < 1000 ? `int(${schema.minimum ?? ""}..${schema.maximum})` : "int";
     case "object":

@@ -70,6 +70,8 @@ export interface DraftContext {
   material?: Material[];
   /** Requests before this one that made no draft. They do not count towards its length. */
   earlier?: string[];
+  /** The moment that "today" means, if not the present one. */
+  now?: Date;
   /** Aborting settles the call in flight and rejects with the signal's reason. */
   signal?: AbortSignal;
   onProgress?(progress: Progress): void;

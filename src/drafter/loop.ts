@@ -10,6 +10,7 @@ import { givesUp } from "./giving-up.ts";
 import { type Situation, userMessage } from "./message.ts";
 import { type Reply, readReply } from "./reply.ts";
 import type { RedactedRequest } from "./request.ts";
+import { closedTo } from "./team-words.ts";
 
 const REPAIRS = 3;
 
@@ -58,7 +59,7 @@ export async function draftWithRepairs(
   dependencies: Dependencies,
 ): Promise<DraftedWithoutCost> {
   const { team, patterns, context, ask } = dependencies;
-  const now = new Date();
+  const { now = new Date() } = context;
   const check = ({ value, patternId }: Candidate) =>
     checkRecipe(value, { team, catalog: context.catalog, now, hints: input.hints, patternId, givenIds });
 
@@ -69,6 +70,7 @@ export async function draftWithRepairs(
   let situation: Situation = {
     input,
     material,
+    closed: closedTo(team, input.requester?.id),
     channel: context.channel,
     related: context.related,
     now,

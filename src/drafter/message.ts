@@ -15,6 +15,8 @@ export interface Situation {
   input: DraftInput;
   material: Material[];
   channel: DraftContext["channel"];
+  /** The connected tools that the requester may not use. */
+  closed: string[];
   related: DraftContext["related"];
   now: Date;
   candidate: Candidate;
@@ -49,7 +51,7 @@ function instruction({ repairing, unusable }: Situation): string[] {
 }
 
 export function userMessage(situation: Situation): string {
-  const { input, material, channel, related, now, candidate, findings } = situation;
+  const { input, material, channel, closed, related, now, candidate, findings } = situation;
   const { requester, hints = {} } = input;
   const catalog = related
     .slice(0, MOST_RELATED)
@@ -61,6 +63,7 @@ export function userMessage(situation: Situation): string {
     ...(channel
       ? [`Asked in: ${channel.isDm ? "a DM" : `<#${[channel.id, channel.name].filter(Boolean).join("|")}>`}`]
       : []),
+    ...(closed.length > 0 ? [`Not connected for this requester: ${closed.join(", ")}`] : []),
     ...(Object.keys(hints).length > 0 ? [`Hints: ${JSON.stringify(hints)}`] : []),
     ...section("catalog", catalog),
     ...section("draft", candidate.value === undefined ? [] : [JSON.stringify(candidate.value)]),

@@ -17,12 +17,14 @@ function tidyField(key: string, value: unknown): unknown {
   switch (key) {
     case "to":
     case "alert":
+    case "channel":
       return bareId(value);
     case "timezone":
       return typeof value === "string" ? zoneInItsCase(value) : value;
     case "approvers":
       return [value].flat().map(bareId);
     case "triggers":
+    case "repos":
     case "tools":
     case "missingTools":
       return [value].flat();
@@ -30,6 +32,7 @@ function tidyField(key: string, value: unknown): unknown {
     case "inputs":
       return Array.isArray(value) ? value.map(tidyFields) : value;
     case "start":
+    case "holidays":
     case "budget":
     case "onFail":
       return tidyFields(value);

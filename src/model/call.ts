@@ -8,6 +8,8 @@ export type Effort = "low" | "medium" | "high";
 export interface Call {
   model: string;
   system: string;
+  /** Keeps what the call caches for an hour and not five minutes, at a higher price for writing it. */
+  cachesForAnHour?: boolean;
   messages: Anthropic.MessageParam[];
   tools?: Anthropic.Tool[];
   /** A JSON schema that the answer's text must fit. */

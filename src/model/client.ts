@@ -132,8 +132,8 @@ export async function send(
   }
 }
 
-function requestOf({ model, system, messages, tools = [], outputSchema, effort, maxTokens }: Call) {
-  const cache_control = { type: "ephemeral" } as const;
+function requestOf({ model, system, messages, tools = [], outputSchema, effort, maxTokens, cachesForAnHour }: Call) {
+  const cache_control: Anthropic.CacheControlEphemeral = { type: "ephemeral", ...(cachesForAnHour && { ttl: "1h" }) };
   const format = outputSchema && { type: "json_schema" as const, schema: outputSchema };
   const request: Anthropic.MessageStreamParams = {
     model,

@@ -4,7 +4,7 @@ import type { Budget } from "./budget.ts";
 import { type Attempt, type Call, type CallResult, mostInputTokensOf } from "./call.ts";
 import { type Client, type Connection, connect, type Listener, send } from "./client.ts";
 import { type Failure, failure } from "./faults.ts";
-import { costOf, mostCostOf, NO_USAGE, type Price, priceOf } from "./prices.ts";
+import { costOf, mostCostOf, NO_USAGE, type Price, priceOf, withHourCache } from "./prices.ts";
 
 export const RETRIES = 2;
 const LONGEST_WAIT_MS = 30_000;
@@ -34,7 +34,8 @@ export async function meteredCall(settings: ModelSettings, call: Call, caller: C
   const { signal, retries = RETRIES } = caller;
   let model: { price: Price; client: Client };
   try {
-    model = { price: priceOf(call.model, settings.prices), client: await connect(settings) };
+    const price = priceOf(call.model, settings.prices);
+    model = { price: call.cachesForAnHour ? withHourCache(price) : price, client: await connect(settings) };
   } catch (error) {
     if (error instanceof Fault) return unbilled({ kind: "setup", code: error.code, message: error.message });
     throw error;

@@ -52,6 +52,12 @@ export function priceOf(model: string, extras: Record<string, Price> = {}): Pric
   );
 }
 
+/** The price of a call whose cache lasts an hour. A team's own `cacheWrite` is never undercut. */
+export const withHourCache = (price: Price): Price => ({
+  ...price,
+  cacheWrite: Math.max(price.cacheWrite, 2 * price.input),
+});
+
 export function costOf(usage: Usage, { longInput, ...rates }: Price): number {
   const times = longInput && tokensOf(usage) - usage.output > longInput.tokens ? longInput.times : 1;
   const micros =

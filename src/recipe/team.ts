@@ -59,6 +59,8 @@ export const toolOf = (team: Team, name: string): Tool | undefined =>
 export const accessOf = (team: Team, name: string): Tool["access"] | undefined =>
   toolOf(team, name)?.access ?? (["read", "write"] as const).find((access) => access === name.split(".").at(-1));
 
+export const GITHUB_TOOLS = ["github.read", "github.write", "files.read"] as const;
+
 /** Whether a connection serves this owner. A run with no owner gets only those that are for everyone. */
 export function mayUse(team: Team, connection: string, owner?: string): boolean {
   const users = Object.hasOwn(team.connections, connection) ? team.connections[connection]?.users : undefined;

@@ -1,7 +1,7 @@
 import { Fault } from "../fault.ts";
 import type { Network } from "../network.ts";
 import type { Team } from "../recipe/team.ts";
-import { mayUse, toolOf } from "../recipe/team.ts";
+import { GITHUB_TOOLS, mayUse, toolOf } from "../recipe/team.ts";
 import type { Connections, Environment } from "./connections.ts";
 import { fillIn } from "./connections.ts";
 import type { GitHub } from "./github/github.ts";
@@ -20,8 +20,6 @@ interface ToolSettings {
   network: Network;
 }
 
-const ON_GITHUB = ["github.read", "github.write", "files.read"] as const;
-
 const NO_GITHUB =
   "It needs GitHub, which is not connected. Ask whoever runs Recipebot to add `connections.github` to the team file.";
 
@@ -31,7 +29,7 @@ export type Toolbox = ReturnType<typeof openToolbox>;
 export function openToolbox({ team, connections, people, env, network }: ToolSettings, slack?: SlackReader) {
   const mcp = openMcp(connections, { team, env, network });
   const slackTools = slack ? slackReadTools(slack) : [];
-  const onGitHub = (name: string) => ON_GITHUB.find((one) => one === name);
+  const onGitHub = (name: string) => GITHUB_TOOLS.find((one) => one === name);
   const connectionOf = (name: string) =>
     onGitHub(name) ? connections.github && "github" : toolOf(team, name)?.connection;
   let opened: GitHub | undefined;

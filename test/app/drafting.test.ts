@@ -289,7 +289,7 @@ describe("the daily caps", () => {
     const price = ({ usage }) =>
       (usage.input_tokens * 2 +
         usage.output_tokens * 10 +
-        usage.cache_creation_input_tokens * 2.5 +
+        usage.cache_creation_input_tokens * 4 +
         usage.cache_read_input_tokens * 0.1) /
       1e6;
     const billed = model.requests.map(price).reduce((sum, usd) => sum + usd);

@@ -32,7 +32,7 @@ describe("a first draft", () => {
       questions: ["Which branch?"],
       warnings: [],
       validationErrors: [],
-      drafterCostUsd: expect.closeTo((input * 2 + written * 2.5 + output * 10) / 1e6, 7),
+      drafterCostUsd: expect.closeTo((input * 2 + written * 4 + output * 10) / 1e6, 7),
       drafterTokensUsed: input + written + output,
     });
     expect(result.drafterCostUsd).toBeLessThan(0.025);
@@ -163,6 +163,31 @@ describe("what the model is sent", () => {
     expect(JSON.stringify(result)).not.toContain(first.system.slice(0, 40));
   });
 
+  it("finds the cache warm after a pause of fifty minutes, and cold after seventy", async () => {
+    vi.useFakeTimers({ toFake: ["Date"] });
+    onTestFinished(() => vi.useRealTimers());
+    const { draft, model } = setUp([writes(), writes(), writes()]);
+    for (const minutes of [0, 50, 70]) {
+      vi.setSystemTime(Date.now() + minutes * 60_000);
+      await draft();
+    }
+    expect(model.requests.map(({ usage }) => usage.cache_read_input_tokens > 0)).toEqual([false, true, false]);
+  });
+
+  it("says which tools are connected, and only in the request for whom they are not", async () => {
+    const team = { ...DEFAULT_TEAM, connections: { github: { users: ["U012ABCDEF"] } } };
+    const [limited, without] = [setUp([writes(), writes()], { team }), setUp([writes()])];
+    await limited.draft();
+    await limited.draft({ requester: { id: "U099OTHER1" } });
+    await without.draft();
+    const [allowed, other] = limited.model.requests;
+    expect(other.system).toBe(allowed.system);
+    expect(allowed.system).toContain("github.read (read):");
+    expect(allowed.user).not.toContain("Not connected");
+    expect(other.user).toContain("Not connected for this requester: files.read, github.read, github.write\n");
+    expect(without.model.requests[0].system).toMatch(/github.read \(read, not connected\).*slack.read \(read\)/s);
+  });
+
   it("names the team's tools and projects and every pattern's parameters", async () => {
     const team = {
       ...DEFAULT_TEAM,
@@ -173,7 +198,7 @@ describe("what the model is sent", () => {
     await draft();
     const parameters = patterns.flatMap(({ id, ownParameters }) => [id, ...Object.keys(ownParameters.properties)]);
     for (const part of [
-      "jira.write (write)",
+      "jira.write (write, not connected)",
       "platform: Core services (acme/api)",
       "github.check_failed",
       ...parameters,

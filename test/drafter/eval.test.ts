@@ -3,7 +3,10 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { describe, expect, it, onTestFinished } from "vitest";
 import { changesOnly, runs, sendsTo } from "../../dev/eval/expectations.ts";
+import { olderPrompt, recordPrompt } from "../../dev/eval/prompt-record.ts";
 import { replay } from "../../dev/eval/replay.ts";
+import { obstaclesTo } from "../../dev/eval/turn-on.ts";
+import { agent, notify, on, recipeOf } from "../export/support.ts";
 import { ciDigest } from "../support/recipes.ts";
 import { set, writes } from "./harness.ts";
 
@@ -21,6 +24,35 @@ describe("the eval", () => {
       expect: [runs("* * 1", "08:00", "Europe/Berlin"), changesOnly("start.cron")],
     },
   ];
+
+  it("says when replies answer another prompt", () => {
+    const dir = mkdtempSync(join(tmpdir(), "replies-"));
+    onTestFinished(() => rmSync(dir, { recursive: true }));
+    writeFileSync(join(dir, "first.txt"), "{}");
+    expect(olderPrompt(dir)).toContain("older prompt (unrecorded)");
+    recordPrompt(dir);
+    expect(olderPrompt(dir)).toBeUndefined();
+    writeFileSync(join(dir, "_prompt.sha256"), "0123abc");
+    expect(olderPrompt(dir)).toContain("older prompt (0123abc)");
+  });
+
+  const uses = (tool, more?) => recipeOf([agent("a", "Do it.", { tools: [tool] })], more);
+  const asked = {
+    start: { kind: "event", on: "slack.message", channel: "{{inputs.c}}" },
+    inputs: [{ name: "c", description: "Where" }],
+  };
+  it.each([
+    ["a missing tool", uses("jira.read", { missingTools: ["jira.read"] }), [], []],
+    ["a channel to be typed", recipeOf([notify("Hi")], asked), [], []],
+    ["a question about the repository", uses("files.read"), ["Which repository?"], []],
+    ["no repository", uses("files.read"), [], [/which repository/]],
+    ["no channel", recipeOf([notify("Hi")], on("slack.message")), [], [/which channel/]],
+    ["edits to files", uses("files.write"), [], [/needs a checkout/]],
+  ])("tells whether a draft with %s can be turned on", async (_, recipe, questions, why) => {
+    expect(await obstaclesTo(recipe, { questions }, "U012ABCDEF")).toEqual(
+      why.map((one) => expect.stringMatching(one)),
+    );
+  });
 
   it("asks for replies in rounds, and scores them", async () => {
     const dir = mkdtempSync(join(tmpdir(), "replies-"));

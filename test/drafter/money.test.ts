@@ -60,8 +60,10 @@ describe("the cost cap", () => {
 
   it("uses the team's own price", async () => {
     const prices = { "claude-sonnet-5-6": { input: 1, output: 1, cacheWrite: 1, cacheRead: 1 } };
-    const result = await setUp([writes()], { prices }).draft();
-    expect(result.drafterCostUsd).toBeCloseTo(result.drafterTokensUsed / 1e6, 7);
+    const { draft, model } = setUp([writes()], { prices });
+    const result = await draft();
+    const paidTwice = model.requests[0].usage.cache_creation.ephemeral_1h_input_tokens;
+    expect(result.drafterCostUsd).toBeCloseTo((result.drafterTokensUsed + paidTwice) / 1e6, 7);
   });
 
   it("is never exceeded, and each call is settled within its hold", async () => {

@@ -1,7 +1,9 @@
 // Dollars from the bytes of the real drafter's requests and the eval's model-written replies.
 
-import { costOf, DEFAULT_MODEL, priceOf } from "../../../src/model/prices.ts";
-import { type Replayed, replayThreads } from "../../eval/replay.ts";
+import { costOf, DEFAULT_MODEL, priceOf, withHourCache } from "../../../src/model/prices.ts";
+import { olderPrompt } from "../../eval/prompt-record.ts";
+import { REPLIES, type Replayed, replayThreads } from "../../eval/replay.ts";
+import { cacheLifeOf } from "../../loopback/model-request.ts";
 import { BYTES_PER_TOKEN, estimateTokens } from "../../loopback/model-usage.ts";
 import { sum } from "../measure.ts";
 import { atMost, compared, limited, number, type Pair, type Row } from "../report.ts";
@@ -21,7 +23,7 @@ function billed({ calls }: Replayed, warm: boolean): number {
       cacheRead,
       cacheWrite: prefix - cacheRead,
     };
-    return costOf(tokens, price);
+    return costOf(tokens, withHourCache(price));
   });
   return sum(costs);
 }
@@ -56,6 +58,11 @@ export async function cost(): Promise<Row[]> {
     const what = `A draft and three edits, ${cache} (mean of ${sessions.length})`;
     return compared(what, "uncached, rewritten each turn", pair, dollars, target);
   };
+  const outlastsPause = threads
+    .flat()
+    .flatMap(({ calls }) => calls)
+    .every(({ body }) => body.system.some((block) => cacheLifeOf(block) === "1h"));
+  const older = olderPrompt(REPLIES);
   const firsts = threads.flatMap((turns) => turns.slice(0, 1)).map((turn) => billed(turn, false));
   const quoted = "$0.05–0.15 (quoted for a similar drafter)";
   const edits = threads.flatMap((turns) => turns.slice(1));
@@ -66,8 +73,10 @@ export async function cost(): Promise<Row[]> {
       what: "Cost rule",
       figure: `${DEFAULT_MODEL}, model-written replies, ${BYTES_PER_TOKEN} bytes a token, thinking not counted`,
     },
+    ...(older ? [{ what: "Replies", figure: older }] : []),
     session("warm cache", () => true, atMost(1 / 3, "1/3")),
     session("from cold", (index) => index > 0, atMost(1 / 2, "1/2")),
+    session("from cold, with ten-minute pauses", (index) => index > 0 && outlastsPause, atMost(0.55, "0.55")),
     session("cache expired before each", () => false),
     limited(`First draft, cold cache (mean of ${firsts.length})`, mean(firsts), dollars, 0.025, quoted),
     limited("First draft, cold cache (dearest)", Math.max(...firsts), dollars, 0.025, quoted),

@@ -70,7 +70,7 @@ export function checkStructure(subject: Subject): void {
     }
     names.add(name);
     if (usual === undefined && recipe.start.kind !== "manual") {
-      const message = `The input ${quoted(name)} has no default, and nobody is there to give it when the recipe starts.`;
+      const message = `The input ${quoted(name)} has no default, so whoever turns the recipe on is asked for it.`;
       report("INPUT_NEEDS_DEFAULT", ["inputs", index, "default"], message, "Give it a default.");
     }
   }
