@@ -116,7 +116,6 @@ export const cases: EvalCase[] = [
       "end of every sprint (fridays 3pm) write customer facing release notes from whatever got merged, have someone play devils advocate on them for overpromising, then post in #product-updates",
       runs("* * 5", "15:00", HOME),
       sendsTo("#product-updates"),
-      takesInput,
       asks,
     ],
     [

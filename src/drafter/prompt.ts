@@ -32,7 +32,7 @@ const RECIPE = `Steps run in order; at most ${MAX_STEPS}. Add no other keys, and
 - A step sees an earlier result only through a reference. These are all there are: {{steps.ID}} (the whole result, no fields), {{inputs.NAME}}, {{item}} (inside an each), {{previous.ID}}, {{run.date}}, {{run.time}}, {{run.previous}} (when it last ran, or "never"; say what the first run covers), {{run.user}}, and with an event start {{event.text}}, {{event.user}} (an id: as "to", a DM; in text, <@{{event.user}}>), {{event.thread}} (as "to", replies in that thread), {{event.url}}. Use every input and every result.
 - {{previous.ID}} is that step's result in the last run, empty at first; a step may read its own. Use it to take turns, compare, or not repeat itself. To remember further back, add a last agent that returns its own previous list plus the new result, newest 50.
 - Each agent, gate, when and where is a paid model call: use the fewest that do the job. Fixed text, even with references, needs none.
-- repos: the owner/name repositories that GitHub events, files.read and globs mean; they need it or a project. It takes no reference: if unknown, omit it and ask which repository.
+- repos: the owner/name repositories that GitHub events, files.read and globs mean; they need it or a project. It takes no input: if they lack one, omit it and ask which repository.
 - Before a step with a write tool, have an agent prepare the change and then an approval if people are to decide, else a gate.`;
 
 const JUDGEMENT = `# When it starts

@@ -10,7 +10,9 @@ const long = {
   "long/RECIPE.md": playbook("long", "A job", ["job"], `${phases.join("\n\n")}\n\n\`\`\`\n# No heading\n\`\`\``),
   "long/notes.md": phases.slice(0, 6).join("\n\n"),
 };
-const jobs = Object.fromEntries(Array.from({ length: 12 }, (_, at) => [`job-${at}/RECIPE.md`, playbook("job", "A job", ["job"])]));
+const jobs = Object.fromEntries(
+  Array.from({ length: 12 }, (_, at) => [`job-${at}/RECIPE.md`, playbook("job", "A job", ["job"])]),
+);
 
 describe("a long playbook", () => {
   it("has contents that lead to each heading, and back", async () => {
@@ -45,7 +47,9 @@ describe("a long playbook", () => {
 it("says that a playbook is broken, whatever is asked of it", async () => {
   const { ada } = await withFiles({ "ops/Rotate_Logs/SKILL.md": "# Rotate", "rotate/RECIPE.md": playbook("rotate") });
   for (const verb of ["show", "edit", "history", "on", "off", "run", "runs", "search", "delete", ""])
-    expect(await ada.command(`/recipe ${verb} rotate logs`)).toShow(/ops\/Rotate_Logs cannot be loaded.*no frontmatter/);
+    expect(await ada.command(`/recipe ${verb} rotate logs`)).toShow(
+      /ops\/Rotate_Logs cannot be loaded.*no frontmatter/,
+    );
   expect(await ada.command("/recipe show rotate-logs notes.md")).toShow("cannot be loaded");
 });
 

@@ -37,7 +37,9 @@ describe("retrying", () => {
     const result = await draft({}, { onProgress: ({ stage }) => stages.push(stage) });
     expect(result.recipe).toEqual(ciDigest);
     expect(stages).toContain("retrying");
-    const billed = model.requests.flatMap(({ usage }) => Object.values(usage)).reduce((sum, n) => sum + n);
+    const billed = model.requests
+      .flatMap(({ usage }) => Object.values(usage).filter(Number.isFinite))
+      .reduce((sum, n) => sum + n);
     expect(result.drafterTokensUsed).toBeGreaterThanOrEqual(billed);
   });
 

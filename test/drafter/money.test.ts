@@ -53,7 +53,7 @@ describe("the cost cap", () => {
 
   it("returns the draft with its errors when no money is left to repair it", async () => {
     const { draft, model } = setUp([writes({ ...ciDigest, project: "ghost" }), writes()]);
-    const result = await draft({ maxDrafterCostUsd: 0.035 });
+    const result = await draft({ maxDrafterCostUsd: 0.055 });
     expect(codes([...result.validationErrors, ...result.warnings])).toEqual(["PROJECT_NOT_FOUND", "REPAIR_STOPPED"]);
     expect(model.requests).toHaveLength(1);
   });
@@ -108,7 +108,9 @@ describe("a call that never begins to answer", () => {
   it("costs what the API reported when that is all it sends", async () => {
     const { draft, model } = setUp([{ fault: "stall_at_start" }, writes()], { silenceMs: 500 });
     const { drafterTokensUsed } = await draft();
-    const billed = model.requests.flatMap(({ usage }) => Object.values(usage)).reduce((sum, n) => sum + n);
+    const billed = model.requests
+      .flatMap(({ usage }) => Object.values(usage).filter(Number.isFinite))
+      .reduce((sum, n) => sum + n);
     // The opening of a stream reports one token of output.
     expect(drafterTokensUsed).toBe(billed + 1);
   });

@@ -28,6 +28,7 @@ describe("a recipe's reach", () => {
       "prose channel #support",
       "prose channel #1",
       "prose channel #运营群",
+      "prose repository acme/api",
       "recipient channel #ops blocks",
       `approver person ${BEN} blocks`,
       `approver person ${ADA} blocks`,
