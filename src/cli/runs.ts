@@ -15,8 +15,10 @@ export const runs = (typed: string | undefined, { json }: JsonOption): Promise<v
   withServices(async (services) => {
     const db = (await services.hasStore()) ? (await services.store()).db : undefined;
     const name = typed && toName(typed);
-    if (name && !(db && (await findRecipe(db, name))))
-      throw new Fault("RECIPE_NOT_FOUND", `${name} is not a saved recipe. \`recipebot list\` shows the catalog.`);
+    if (name && !(db && (await findRecipe(db, name)))) {
+      const missing = `${name} is not a saved recipe. \`recipebot list\` shows the catalog.`;
+      throw new Fault("RECIPE_NOT_FOUND", services.catalog.whyBroken(name) ?? missing);
+    }
     const found = db && (await readVersion(db)) >= FIRST_FORMAT ? await listRuns(db, MOST_RUNS, { name }) : [];
     if (json) {
       return printJson(

@@ -10,6 +10,7 @@ import {
   sql,
   type TransactionSettings,
 } from "kysely";
+import { LRUCache } from "lru-cache";
 import { readVersion } from "./migrations.ts";
 import { isDamage } from "./outage.ts";
 import { loadBinding, openForReading, openForWriting, refuseUnwritable, writeRefusal } from "./sqlite-file.ts";
@@ -23,7 +24,12 @@ class WritingDriver extends SqliteDriver {
   readonly #database: Database.Database;
 
   constructor(database: Database.Database) {
-    super({ database });
+    // Kysely prepares every query anew, which takes longer than the look for changes that each request starts with.
+    const statements = new LRUCache<string, Database.Statement>({
+      max: 200,
+      memoMethod: (text) => database.prepare(text),
+    });
+    super({ database: { prepare: (text) => statements.memo(text), close: () => database.close() } });
     this.#database = database;
   }
 

@@ -1,6 +1,7 @@
 import { describe, expect, it } from "vitest";
 import { textOf } from "../../dev/loopback/slack.ts";
 import { folderWith, playbook } from "../catalog/playbooks.ts";
+import { daily, notify, openWithRecipes, recipeOf } from "../support/running.ts";
 import { openWorkspace } from "../support/workspace.ts";
 
 const withFiles = (files) => openWorkspace({ env: { RECIPEBOT_RECIPES_DIR: folderWith(files) } });
@@ -42,6 +43,20 @@ describe("a long playbook", () => {
     expect(textOf(await ada.turn(returned, back))).toBe(before);
     expect(await ada.command("/recipe show long")).not.toShow("Back to results");
   });
+});
+
+it("says at once whether a recipe is on, on pages that were shown before", async () => {
+  const { ada, settled } = await openWithRecipes([recipeOf([notify("Hello")], { name: "a-job", ...daily() })]);
+  async function expectShown(status) {
+    await settled();
+    for (const typed of ["list", "show a-job"]) expect(await ada.command(`/recipe ${typed}`)).toShow(status);
+  }
+  await expectShown("⚪ Off");
+  await ada.turnOn();
+  await expectShown("🟢 On");
+  await ada.command("/recipe pause a-job");
+  await expectShown("⚪ Off");
+  expect(await ada.turn(await ada.command("/recipe delete a-job"), "History")).toShow("[Archive]");
 });
 
 it("says that a playbook is broken, whatever is asked of it", async () => {

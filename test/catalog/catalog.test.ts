@@ -5,6 +5,8 @@ import { afterEach, beforeEach, describe, expect, it, vi } from "vitest";
 import { openCatalog } from "../../src/catalog/catalog.ts";
 import { getRecipe } from "../../src/catalog/get-recipe.ts";
 import { readText } from "../../src/catalog/text-file.ts";
+import { checkRecipe } from "../../src/recipe/checks/index.ts";
+import { DEFAULT_TEAM } from "../../src/recipe/team.ts";
 import { folderWith, playbook, recipe, write } from "./playbooks.ts";
 
 const namesIn = (catalog) => catalog.list().map(({ name }) => name);
@@ -59,6 +61,12 @@ describe("getRecipe", () => {
 
   it("says why a folder that exists is not served", async () => {
     await expect(get({ recipe: "Broken" })).rejects.toEqual(fault("RECIPE_NOT_FOUND", "no frontmatter"));
+  });
+
+  it("says so too of a step that runs it", () => {
+    const caller = recipe("caller", { steps: [{ id: "sub", kind: "recipe", title: "Run it", recipe: "broken" }] });
+    const context = { team: DEFAULT_TEAM, catalog: openCatalog({ dir }), now: new Date() };
+    expect(checkRecipe(caller, context).validationErrors).toEqual([fault("SUBRECIPE_NOT_FOUND", "no frontmatter")]);
   });
 
   it("needs a recipe for a file", async () => {

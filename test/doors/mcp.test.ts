@@ -122,7 +122,10 @@ describe.each([
       const description = index === 177 ? "Rotate the certificates" : "Long. ".repeat(200);
       writeFileSync(join(dir, `job-${index}/SKILL.md`), `---\ndescription: ${description}\n---\nBody`);
     }
+    writeFileSync(join(dir, "failover.md"), "Loose");
     const { text } = await open({ env: { RECIPEBOT_RECIPES_DIR: dir } });
+    for (const input of [{ query: "failover" }, { recipe: "failover" }])
+      expect(await text(input)).toContain("`failover.md` cannot be loaded");
     expect((await text()).length).toBeLessThan(25_000);
     expect(JSON.parse(await text({ page: 3 }))).toMatchObject({ total: 120, pages: 3, recipes: { length: 20 } });
     expect(await text({ page: 4 })).toContain("1 to 3");

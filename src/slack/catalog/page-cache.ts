@@ -22,13 +22,16 @@ type Draw = () => { characters: number; drawn: Promise<Pages<Message>> };
  */
 export type PageCache = (revision: number, key: string, draw: Draw) => Promise<Pages>;
 
+/** A copy with no unset fields and no slices of the file's text, which is smaller to keep and quicker to send. */
+const compact = (pages: Message[]): Message[] => JSON.parse(JSON.stringify(pages));
+
 export function createPageCache(): PageCache {
   const cache = new LRUCache<string, { revision: number; pages: Promise<Pages> }>({ maxSize: CACHED_CHARACTERS });
   return (revision, key, draw) => {
     const known = cache.get(key);
     if (known?.revision === revision) return known.pages;
     const { characters, drawn } = draw();
-    const pages = drawn.then(({ pages, headings }) => ({ pages: pages.map(finish), headings }));
+    const pages = drawn.then(({ pages, headings }) => ({ pages: compact(pages).map(finish), headings }));
     cache.set(key, { revision, pages }, { size: characters + FRAME_CHARACTERS });
     return pages;
   };
