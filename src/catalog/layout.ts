@@ -1,9 +1,9 @@
 // Where playbooks are looked for in the playbooks' folder, which may hold whole repositories or be one.
 
-import { type Dirent, readdirSync, realpathSync } from "node:fs";
+import { type Dirent, lstatSync, readdirSync, realpathSync } from "node:fs";
 import { basename, join, posix, sep } from "node:path";
 import { frontmatterOf } from "./frontmatter.ts";
-import { entriesIn, type Folder, isHidden, MAIN_FILES, mainFileAmong, readFolder, statOf } from "./playbook-folder.ts";
+import { type Folder, isHidden, MAIN_FILES, mainFileAmong, readFolder, statOf } from "./playbook-folder.ts";
 import { readText, unreadable } from "./text-file.ts";
 import type { Problem } from "./types.ts";
 
@@ -82,7 +82,7 @@ function* searchTopFolder(root: string, top: string, unchanged: Unchanged): Gene
     for (const entry of found) {
       const next = (entry.isDirectory() || entry.isSymbolicLink()) && placeToSearch(place, entry.name);
       if (!next || depthOf(next) > MAX_DEPTH || FIXTURES.test(entry.name)) continue;
-      if (isRealFolder(root, place, next, entry)) places.push(next);
+      if (entry.isDirectory() && (!isHidden(entry.name) || isRealFolder(join(root, next)))) places.push(next);
       else yield linkOut(root, top, next);
     }
     yield;
@@ -117,10 +117,7 @@ function placeToSearch(parent: string, name: string): string | undefined {
 }
 
 /** Links below the top are not followed: one that stays inside leads to what is found anyway. */
-const isRealFolder = (root: string, parent: string, place: string, entry: Dirent): boolean =>
-  entry.isDirectory() &&
-  (!place.endsWith(`${entry.name}/skills`) ||
-    entriesIn(join(root, parent, entry.name)).some((inner) => inner.name === "skills" && inner.isDirectory()));
+const isRealFolder = (path: string): boolean => statOf(path, lstatSync)?.isDirectory() === true;
 
 function linkOut(root: string, top: string, place: string): Finding {
   const target = realPath(join(root, place));

@@ -146,7 +146,7 @@ function targetOf(folder: Folder, file: string): string | undefined {
   return target.startsWith(root) && !target.slice(root.length).split(sep).some(isHidden) ? target : undefined;
 }
 
-export function entriesIn(path: string): Dirent[] {
+function entriesIn(path: string): Dirent[] {
   try {
     return readdirSync(path, { withFileTypes: true });
   } catch {
@@ -165,9 +165,9 @@ function stampOf(path: string): string {
   return stats ? [stats.ino, stats.size, stats.mtimeMs, stats.ctimeMs].join() : "missing";
 }
 
-export function statOf(path: string): Stats | undefined {
+export function statOf(path: string, stat = statSync): Stats | undefined {
   try {
-    return statSync(path, { throwIfNoEntry: false });
+    return stat(path, { throwIfNoEntry: false });
   } catch {
     return undefined;
   }

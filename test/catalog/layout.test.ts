@@ -33,6 +33,8 @@ it.each([
   ".claude/skills/rotate-logs/SKILL.md",
   "skills/.curated/rotate-logs/SKILL.md",
   "plugins/ops/skills/linux/rotate-logs/SKILL.md",
+  "ops-skills/skills/rotate-logs/SKILL.md",
+  "skills/skills/rotate-logs/SKILL.md",
   "ops/Rotate_Logs/skill.md",
   "rotate-logs/skill/SKILL.md",
 ])("loads %s from a clone, in the folder or as the folder, and nothing else", (path) => {
