@@ -39,6 +39,18 @@ interface Finished {
   notes: NonNullable<ToolResult["note"]>[];
 }
 
+interface Prompt {
+  system: string;
+  request: string;
+  tools: Tool[];
+  /** It goes to the small model. */
+  isCondition?: boolean;
+}
+
+interface Agent extends Pick<Effects, "ask" | "follow"> {
+  answer(visit: Visit, kind: AnswerKind, write: () => Promise<Prompt>): Promise<StepAnswer>;
+}
+
 const MOST_TURNS = 50;
 /** Thinking counts against these. */
 const TOKENS = { step: 12_000, condition: 3000, least: 1000 };
@@ -52,7 +64,7 @@ function answerIn(turn: Pick<Anthropic.Message, "content">, kind: AnswerKind): S
   return answer;
 }
 
-export function createAgent(acting: Acting): Pick<Effects, "ask" | "follow"> {
+export function createAgent(acting: Acting): Agent {
   const { run, setup, journal, models, team, toolbox } = acting;
   const cached = new Map<string, Promise<unknown>>();
 
@@ -131,56 +143,57 @@ export function createAgent(acting: Acting): Pick<Effects, "ask" | "follow"> {
     );
   }
 
-  async function answer(
-    visit: Visit,
-    question: Question,
-    findTools: () => Promise<Tool[]>,
-    playbook?: string,
-  ): Promise<StepAnswer> {
+  /** `write` makes the prompt, and is called only if the step has not finished before. */
+  async function answer(visit: Visit, kind: AnswerKind, write: () => Promise<Prompt>): Promise<StepAnswer> {
     const known = journal.find<Finished>(visit.path, RESULT);
     for (const { kind, text } of known?.notes ?? []) visit.note(kind, text);
     if (known) return known.answer;
 
-    const isCondition = question.kind === "condition";
+    const { system, request, tools, isCondition } = await retryForAWhile(visit.signal)(write);
     if (!isCondition) acting.onStep?.(visit.title);
-    const tools = await retryForAWhile(visit.signal)(findTools);
-    const { event } = run;
-    const setting = { tag: tagOf(run), timezone: setup.timezone, repos: visit.repos, markup: "markdown" } as const;
-    const { request, rules } = stepPrompt(question, {
-      ...setting,
-      event: event && { text: event.text, user: event.user, url: event.url, ...event.facts },
-    });
     const call: Call = {
       model: isCondition ? team.runs.conditionModel : models.model,
       effort: isCondition ? "low" : models.effort,
-      system: playbook ? `${playbook}\n\n# Rules\n\n${rules}` : rules,
+      system,
       messages: [{ role: "user", content: request.toWellFormed() }],
       tools: tools.map(({ name, description, schema }) => ({
         name,
         description,
         input_schema: { ...schema, type: "object" },
       })),
-      outputSchema: answerSchema(question.answer),
+      outputSchema: answerSchema(kind),
       maxTokens: isCondition ? TOKENS.condition : TOKENS.step,
       leastTokens: TOKENS.least,
     };
-    return (await journal.once(visit.path, RESULT, () => converse(visit, call, tools, question.answer))).answer;
+    return (await journal.once(visit.path, RESULT, () => converse(visit, call, tools, kind))).answer;
+  }
+
+  function promptOf({ repos }: Visit, question: Question) {
+    const event = run.event && { text: run.event.text, user: run.event.user, url: run.event.url, ...run.event.facts };
+    return stepPrompt(question, { tag: tagOf(run), timezone: setup.timezone, repos, event, markup: "markdown" });
   }
 
   return {
-    ask: (visit, question, tools) => answer(visit, question, () => toolbox.toolsOf(tools)),
-    follow(visit, { name, playbook, files }, scope) {
-      const inputs = Array.from(scope.inputs.keys(), (input) => `\n\n${input}: {{inputs.${input}}}`).join("");
-      const text = `Follow the playbook \`${name}\`, which is your instructions.${inputs}`;
-      return answer(
-        visit,
-        { kind: "agent", answer: "text", text, scope, earlier: [] },
-        async () => referenceTools(files),
-        playbook,
-      );
-    },
+    answer,
+    ask: (visit, question, tools) =>
+      answer(visit, question.answer, async () => {
+        const { request, rules } = promptOf(visit, question);
+        return {
+          system: rules,
+          request,
+          tools: await toolbox.toolsOf(tools),
+          isCondition: question.kind === "condition",
+        };
+      }),
+    follow: (visit, { name, playbook, files }, scope) =>
+      answer(visit, "text", async () => {
+        const inputs = Array.from(scope.inputs.keys(), (input) => `\n\n${input}: {{inputs.${input}}}`).join("");
+        const text = `Follow the playbook \`${name}\`, which is your instructions.${inputs}`;
+        const { request, rules } = promptOf(visit, { kind: "agent", answer: "text", text, scope, earlier: [] });
+        return { system: `${playbook}\n\n# Rules\n\n${rules}`, request, tools: referenceTools(files) };
+      }),
   };
 }
 
 /** The same in all runs of one setup, so that they can share a cache entry. No outsider can know it. */
-const tagOf = ({ id, setup = id }: Run): string => `data-${setup.slice(0, 8)}`;
+export const tagOf = ({ id, setup = id }: Run): string => `data-${setup.slice(0, 8)}`;

@@ -14,7 +14,7 @@ import { AT_ONCE, wakeAt } from "../store/wakes.ts";
 import { partsToRedo } from "./journal.ts";
 import type { RunScheduler } from "./scheduler.ts";
 
-export interface ByHand extends Pick<Run, "owner" | "event" | "draft"> {
+export interface ByHand extends Pick<Run, "owner" | "event" | "draft" | "use"> {
   /** What makes it the same start when it is delivered twice. */
   key: string;
   kind: "manual" | "test";
@@ -30,12 +30,11 @@ export function createControls(store: Store, scheduler: RunScheduler) {
   }
 
   return {
-    /** Resolves to whether this started it. */
-    async start(setup: Setup, how: ByHand): Promise<boolean> {
-      const { recipe, version } = setup;
-      const run = { ...how, name: recipe.name, version };
-      return Boolean(
-        await scheduler.submit(async (tx) => insertRun(tx, { ...run, setup: await insertSetup(tx, setup) })),
+    /** Resolves to the run's id, unless it had been started before. */
+    start(setup: Setup, how: ByHand): Promise<string | undefined> {
+      const name = (how.use && setup.called[0]?.name) || setup.recipe.name;
+      return scheduler.submit(async (tx) =>
+        insertRun(tx, { ...how, name, version: setup.version, setup: await insertSetup(tx, setup) }),
       );
     },
 

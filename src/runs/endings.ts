@@ -10,9 +10,9 @@ import { endRetries, listRuns, resetAttempts, startsByItself, updateRun } from "
 import type { Db } from "../store/tables.ts";
 import { timestamp } from "../store/tables.ts";
 import { wakeAt } from "../store/wakes.ts";
-import type { PassResult } from "./execute.ts";
 import { isPassing, stateAfter } from "./halts.ts";
 import { runScope } from "./paid-call.ts";
+import type { PassResult } from "./pass.ts";
 
 const MOST_FAILURES = 3;
 /** Trying again could only end in the same way. */
@@ -65,7 +65,7 @@ async function tellOwner(tx: Db, run: Run): Promise<void> {
   const isSilentStop = ending && "hasOnFail" in ending && !ending.hasOnFail;
   const hadNothingToSend = !ending && (await findReport(tx, id))?.happenings.some(({ kind }) => kind === "empty");
   if (ending?.why !== "fault" && !isSilentStop && !hadNothingToSend) return;
-  const isDaily = ending?.why === "fault" && isPassing(ending) && retries === 0;
+  const isDaily = ending?.why === "fault" && isPassing(ending) && retries === 0 && !run.use;
   await insertNotice(
     tx,
     { kind: "ended", to, name, run: id },
@@ -78,6 +78,7 @@ export async function afterEnd(tx: Db, run: Run): Promise<void> {
   const { name, state, ending } = run;
   const on = state === "failed" && startsByItself(run) ? await lockActivation(tx, name) : undefined;
   if (state === "done" && run.kind !== "test") await endRetries(tx, name, run.at);
+  if (run.use) await tellOwner(tx, run);
   if (!startsByItself(run)) return;
   const hasLeft = ending?.why === "fault" && ending.code === "OWNER_LEFT";
   if (!hasLeft) await tellOwner(tx, run);

@@ -5,9 +5,8 @@ import { runFacts } from "../recipe/expand.ts";
 import { textsIn } from "../recipe/paths.ts";
 import { referencesIn } from "../recipe/references.ts";
 import { readMemory } from "../store/journal.ts";
-import type { Memory, Run, RunEnding, RunReport, Setup } from "../store/run-records.ts";
+import type { Memory, Run, Setup } from "../store/run-records.ts";
 import { lastDoneRun } from "../store/runs.ts";
-import type { Store } from "../store/store.ts";
 import type { Db } from "../store/tables.ts";
 import { timestamp } from "../store/tables.ts";
 import { createAgent } from "./agent.ts";
@@ -18,40 +17,13 @@ import { Ended, faultEnding, Paused } from "./halts.ts";
 import { awaitTurn } from "./hourly-limit.ts";
 import type { Effects } from "./interpreter.ts";
 import { createInterpreter } from "./interpreter.ts";
-import type { Journal } from "./journal.ts";
 import { RESULT } from "./journal.ts";
-import type { ClaimedRun, Messenger } from "./messenger.ts";
 import { postName } from "./messenger.ts";
 import { retryForAWhile } from "./outages.ts";
-import type { Models } from "./paid-call.ts";
+import type { Pass, PassResult, RunDependencies } from "./pass.ts";
 import { recipesOf } from "./pin.ts";
-import type { RunEnvironment } from "./prepare.ts";
 import { timeLimit } from "./time-limit.ts";
-
-export interface RunDependencies extends Omit<RunEnvironment, "catalog"> {
-  store: Store;
-  models: Models;
-}
-
-interface Pass {
-  run: Run;
-  setup: Setup;
-  journal: Journal;
-  signal: AbortSignal;
-  /** A test run has none, so it cannot send anything. */
-  people?: { claimed: ClaimedRun; messenger: Messenger };
-  onStep?(title: string): void;
-}
-
-export interface PassResult {
-  /** With neither, the run is done. */
-  ending?: RunEnding;
-  pausedUntil?: number;
-  /** It has not begun its steps, and waits for its turn under the hourly limit. */
-  isQueued?: boolean;
-  report: RunReport;
-  memory: Memory;
-}
+import { usePlaybook } from "./use-playbook.ts";
 
 /** What `{{run.previous}}` and `{{previous.ID}}` stand for. It is journalled, so that it stays the same all through a run. */
 async function lookBack(db: Db, { name, owner }: Run, setup: Setup): Promise<{ previous?: string; memory: Memory }> {
@@ -166,6 +138,7 @@ async function runSteps(
 
 export async function execute(dependencies: RunDependencies, pass: Pass): Promise<Partial<PassResult>> {
   const { run, journal, signal } = pass;
+  if (run.use) return usePlaybook(dependencies, pass, run.use);
   const unread = run.event?.unread;
   if (!unread) return runSteps(dependencies, pass);
   try {

@@ -1,6 +1,6 @@
 import type { Piece } from "../recipe/expand.ts";
 import type { Decision } from "../store/decisions.ts";
-import type { Notice, Run, Setup } from "../store/run-records.ts";
+import type { Notice, PlaybookUse, Run, Setup } from "../store/run-records.ts";
 import { hashOf } from "../store/setups.ts";
 import type { Claim } from "../work/claim.ts";
 import type { Address } from "./guard.ts";
@@ -18,6 +18,14 @@ export interface ClaimedRun {
 export interface Messenger {
   /** `signal` aborts when no further page of it may go out. */
   send(claimed: ClaimedRun, key: string, to: Address, message: Piece[], signal: AbortSignal): Promise<void>;
+  /** A playbook's answer, in its place or else in its owner's DM. Their reply to it continues the playbook. */
+  answer(
+    claimed: ClaimedRun,
+    key: string,
+    place: PlaybookUse["place"],
+    text: string,
+    signal: AbortSignal,
+  ): Promise<void>;
   /** Resolves to where the question stands. */
   askApprover(claimed: ClaimedRun, key: string, asked: Decision): Promise<{ channel: string; ts: string }>;
   remindApprover(claimed: ClaimedRun, key: string, asked: Decision): Promise<void>;

@@ -39,7 +39,7 @@ export const budgetOf = ({ budget }: Recipe, { runs }: Team): number =>
 function runCaps({ run, setup, team }: Paying, { budgets }: Visit): WordedCap[] {
   const own = { path: "", name: run.name, usd: budgetOf(setup.recipe, team) };
   return [own, ...budgets].map(({ path, name, usd }) => ({
-    scope: runScope(run.id) + (path && `:${path}`),
+    scope: path ? `${runScope(run.use?.after?.first ?? run.id)}:${path}` : runScope(run.id),
     usd,
     refused: `\`${name}\` may cost ${dollars(usd)} a run, which leaves no room for another call. Raise its limit, or give it less to do.`,
   }));

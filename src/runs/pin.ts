@@ -44,6 +44,28 @@ export function pin(catalog: Catalog, recipe: Recipe, version?: number): Program
   return { recipe, version, called };
 }
 
+/** A playbook that a person uses by itself is the one step of a recipe, which passes their words on to it. */
+export function pinAlone(catalog: Catalog, name: string): Program {
+  const step = {
+    id: "follow",
+    kind: "recipe",
+    title: name,
+    recipe: name,
+    inputs: { words: "{{inputs.words}}" },
+  } as const;
+  const inputs = [{ name: "words", description: "What the person said", default: "" }];
+  const recipe: Recipe = {
+    name: "(use)",
+    title: name,
+    description: name,
+    triggers: [],
+    start: { kind: "manual" },
+    inputs,
+    steps: [step],
+  };
+  return { recipe, called: [pinPlaybook(catalog, name)] };
+}
+
 export const recipesOf = ({ recipe, called }: Program): Recipe[] => [
   recipe,
   ...called.flatMap((entry) => ("recipe" in entry ? entry.recipe : [])),

@@ -15,9 +15,9 @@ import { readSetup } from "../store/setups.ts";
 import { timestamp } from "../store/tables.ts";
 import type { GitHubEventKind } from "../tools/github/events.ts";
 import { fromGitHub, isGitHubEvent, startOnEvent } from "./events.ts";
-import type { RunDependencies } from "./execute.ts";
 import { inLanes } from "./lanes.ts";
 import { obstacleText } from "./obstacles.ts";
+import type { RunDependencies } from "./pass.ts";
 import { obstacleIn } from "./prepare.ts";
 import type { RunScheduler } from "./scheduler.ts";
 

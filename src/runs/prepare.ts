@@ -63,7 +63,7 @@ export async function obstacleIn(
   return undefined;
 }
 
-async function resolveChannels(directory: Directory, named: Named[], owner?: string) {
+export async function resolveChannels(directory: Directory, named: Named[], owner?: string) {
   const names = [...new Set(named.map(({ name }) => name))];
   const ids = await directory.ids(names.filter((name) => name.startsWith("#")));
   const looks = names.map(async (name) => {

@@ -2,11 +2,11 @@ import { randomUUID } from "node:crypto";
 import { takenUsd } from "../store/ledger.ts";
 import type { Run, RunEvent, RunReport, Setup } from "../store/run-records.ts";
 import { timestamp } from "../store/tables.ts";
-import type { RunDependencies } from "./execute.ts";
 import { execute } from "./execute.ts";
 import { stateAfter } from "./halts.ts";
 import { createJournal } from "./journal.ts";
 import { runScope } from "./paid-call.ts";
+import type { RunDependencies } from "./pass.ts";
 /** A test run that needs no server, and leaves no record but its spend. */
 export async function testRun(
   dependencies: RunDependencies,

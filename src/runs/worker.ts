@@ -6,7 +6,7 @@ import { endDecisions } from "../store/decisions.ts";
 import { readJournal, writeJournal } from "../store/journal.ts";
 import { hasPostInDoubt } from "../store/posts.ts";
 import type { RunEnding } from "../store/run-records.ts";
-import { countAttempt, findRun, readRun, resetAttempts, startsByItself, updateRun } from "../store/runs.ts";
+import { countAttempt, findRun, hasOwnMessage, readRun, resetAttempts, updateRun } from "../store/runs.ts";
 import { findSetup } from "../store/setups.ts";
 import { timestamp } from "../store/tables.ts";
 import { answerCalls, closeCalls, pendingOf } from "../store/wakes.ts";
@@ -18,12 +18,12 @@ import { retryThroughOutage } from "../work/retry.ts";
 import { showDecisions } from "./approvals.ts";
 import { isTooLate } from "./due-times.ts";
 import { afterEnd, storePass } from "./endings.ts";
-import type { PassResult, RunDependencies } from "./execute.ts";
 import { execute } from "./execute.ts";
 import { createJournal } from "./journal.ts";
 import type { ClaimedRun, Messenger } from "./messenger.ts";
 import { postPrefix } from "./messenger.ts";
 import { retryForAWhile } from "./outages.ts";
+import type { PassResult, RunDependencies } from "./pass.ts";
 
 /** A run that has been started this often, and never got anywhere, is taken to be what kills the process. */
 const MOST_ATTEMPTS = 8;
@@ -81,7 +81,7 @@ export function createRunWorker(
     );
     const watching = watch(claimed, cancel, over.signal);
     const people = run.kind === "test" ? undefined : { claimed, messenger };
-    const onStep = (title: string) => startsByItself(run) || messenger.showProgress(claimed, title);
+    const onStep = (title: string) => !hasOwnMessage(run) || messenger.showProgress(claimed, title);
     try {
       return await execute(dependencies, { run, setup, journal, signal, people, onStep });
     } catch (err) {
@@ -109,7 +109,7 @@ export function createRunWorker(
     const claim = await takeClaim(store, { table: "runs", id }, retry);
     let run = await begin(claim, id);
     const setup = await retry(() => findSetup(store.db, run.setup));
-    const showState = (claimed: ClaimedRun) => startsByItself(run) || show(claimed, () => messenger.showState(claimed));
+    const showState = (claimed: ClaimedRun) => !hasOwnMessage(run) || show(claimed, () => messenger.showState(claimed));
     if (setup && !run.endedAt) {
       const began = Date.now();
       await showState({ claim, run, setup });

@@ -55,7 +55,19 @@ export type RunEnding =
   | { why: "cancelled" | "turned-off"; by?: string }
   | { why: "busy" | "late" | "no-match" | "too-many" };
 
+/** A person's request that a playbook be followed. Each reply that continues it is a run of its own. */
+export interface PlaybookUse {
+  words: string;
+  /** A message that they pointed at, in a conversation that Recipebot cannot read. */
+  quoted?: string;
+  /** The thread to read and to answer in. In their DM, a conversation needs none. */
+  place?: { channel: string; thread?: string };
+  /** The run that this one continues, and the first of them all, whose budget they share. */
+  after?: { run: string; first: string };
+}
+
 export interface RunDetails {
+  use?: PlaybookUse;
   event?: RunEvent;
   /** The draft that a test run tries. */
   draft?: { threadId: string; revision: number };

@@ -39,6 +39,9 @@ const one = (tx: Db, id: string) => tx.updateTable("runs").where("id", "=", id);
 
 export const startsByItself = ({ kind }: Pick<Run, "kind">): boolean => kind === "schedule" || kind === "event";
 
+/** Whether one message in its owner's DM shows how it stands. A playbook's answer speaks for itself. */
+export const hasOwnMessage = (run: Run): boolean => !startsByItself(run) && !run.use;
+
 /** Resolves to the id of a run that needs a worker: none for a repeated key, or for one that is skipped or missed. */
 export async function insertRun(tx: Db, run: NewRun): Promise<string | undefined> {
   const { key, name, version, kind, owner, setup, dueAt, state, ...details } = run;
@@ -124,9 +127,9 @@ export const resetAttempts = async (tx: Db, id: string): Promise<Run> =>
 
 /** Stores what can change of a run. The caller has locked it. */
 export async function updateRun(tx: Db, run: Run): Promise<Run> {
-  const { state, costUsd, activeMs, retries, event, draft, ending } = run;
+  const { state, costUsd, activeMs, retries, event, draft, use, ending } = run;
   const times = { started_at: run.startedAt ?? null, ended_at: run.endedAt ?? null, active_ms: activeMs };
-  const details = JSON.stringify({ event, draft, ending });
+  const details = JSON.stringify({ event, draft, use, ending });
   await one(tx, run.id)
     .set({ state, cost: costUsd, retries, retryable: Number(run.retryable), details, ...times })
     .execute();

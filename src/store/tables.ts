@@ -97,6 +97,7 @@ export interface Tables {
     ts: string | null;
     shown: number;
   };
+  conversations: { channel: string; thread: string; person: string; run_id: string; asked: number; at: string };
   memories: { name: string; owner: string; memory: string };
   notices: Wakeable & { notice: string };
 }

@@ -3,6 +3,7 @@ import { textOf } from "../../recipe/expand.ts";
 import { clip, oneLine } from "../../recipe/words.ts";
 import { questionName } from "../../runs/approvals.ts";
 import type { ClaimedRun, Messenger } from "../../runs/messenger.ts";
+import { recordConversation } from "../../store/conversations.ts";
 import { findReport } from "../../store/journal.ts";
 import { findPost } from "../../store/posts.ts";
 import type { Store } from "../../store/store.ts";
@@ -17,7 +18,7 @@ import { deliverNotice } from "./notices.ts";
 import { threadToShareIn } from "./sharing.ts";
 import { approvalMessages, reminder } from "./views/approval.ts";
 import { inMessages } from "./views/long.ts";
-import { byline, messagePages } from "./views/message.ts";
+import { byline, messagePages, playbookByline, resultPieces } from "./views/message.ts";
 import { stateMessages } from "./views/report.ts";
 
 interface Messaging extends Telling {
@@ -60,6 +61,18 @@ export function createMessenger(messaging: Messaging): Messenger {
       const messages = inMessages(clip(oneLine(textOf(pieces)), 300), blocks, byline(run));
       const post = async () => postAll(slack, claim, key, "person" in to ? await dm(to.person) : to, messages, signal);
       await post().catch(refusedFor("person" in to ? to.person : to.channel));
+    },
+
+    async answer({ claim, run }, key, place, text, signal) {
+      const to = place ?? (await dm(run.owner).catch(refusedFor(run.owner)));
+      const asked = /[?？]/.test(text.replace(/https?:\S+|```[\s\S]*?```/g, ""));
+      const blocks = (await messagePages(resultPieces(text), { pings: true })).flat();
+      const messages = inMessages(clip(oneLine(text), 300), blocks, playbookByline(run, to, asked));
+      const ts = await postAll(slack, claim, key, to, messages, signal).catch(refusedFor(to.channel));
+      await claim.write(async (tx) => {
+        for (const thread of to.thread ? [to.thread] : [ts, ""])
+          await recordConversation(tx, { channel: to.channel, thread, person: run.owner }, run.id, asked);
+      });
     },
 
     async askApprover({ claim, run }, key, asked) {

@@ -182,7 +182,7 @@ async function carryOut(
   setup: Setup,
   asking: Asking,
   event?: RunEvent,
-): Promise<boolean> {
+): Promise<unknown> {
   const { db, controls, threads } = listening;
   const { key, by } = asking;
   if (wanted.how === "test") {

@@ -24,6 +24,8 @@ export const FORMAT_3 = [
   `create table decisions (run_id text not null references runs, step text not null, approver text not null,
     request text not null, decision text, ending text, channel text, ts text, shown integer not null,
     primary key (run_id, step, approver))`,
+  `create table conversations (channel text not null, thread text not null, person text not null,
+    run_id text not null references runs, asked integer not null, at text not null, primary key (channel, thread, person))`,
   "create table memories (name text not null, owner text not null, memory text not null, primary key (name, owner))",
   `create table notices (id text primary key, notice text not null, pending integer not null,
     wake_at double precision, claim text, at text not null)`,

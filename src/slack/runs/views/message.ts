@@ -8,6 +8,7 @@ import type { Run } from "../../../store/run-records.ts";
 import { context, line, rich } from "../../blocks/blocks.ts";
 import { literal, named } from "../../blocks/text.ts";
 import { toPages } from "../../markdown/pages.ts";
+import type { Destination } from "../../send/post.ts";
 
 /** A sign that must not be read as Markdown is moved up by this. */
 const PLAIN = 0xf700;
@@ -111,3 +112,16 @@ export const resultPieces = (text: string): Piece[] => [{ text, origin: "result"
 /** The small line under everything that a run says. */
 export const byline = ({ name, owner }: Run): KnownBlock | undefined =>
   context(`Recipe ${name}`, `run for ${named(owner)}`);
+
+/** Under a playbook's answer: whose it is, and how they can go on. */
+export function playbookByline({ name, owner, use }: Run, to: Destination, asked: boolean): KnownBlock | undefined {
+  const inDm = to.channel.startsWith("D");
+  const goOn = asked ? "Reply to answer" : inDm ? "Reply in the thread to go on" : "Mention Recipebot here to go on";
+  const isElsewhere = use?.place && use.place.channel !== to.channel;
+  return context(
+    `Playbook ${name}`,
+    `run for ${named(owner)}`,
+    goOn,
+    isElsewhere && "It is here, since it could not be shown to everyone where you asked",
+  );
+}

@@ -20,7 +20,10 @@ export function endedNotice(run: Run, happenings: Happening[], isOn: boolean): M
   return message(
     text,
     paragraph(text),
-    context(isPassing(ending) && "This does not count towards turning it off, and is told once a day.", costText(run)),
+    context(
+      isPassing(ending) && !run.use && "This does not count towards turning it off, and is told once a day.",
+      costText(run),
+    ),
     actions(retryButton(run), happenings.length > 0 && resultsButton(run), isOn && turnOffButton(name)),
   );
 }

@@ -43,7 +43,9 @@ export const stateText = ({ state }: Pick<Run, "state">): string => STATES[state
 export const costText = ({ costUsd }: Run): string => (costUsd > 0 ? `Cost ${dollars(costUsd)}` : "No cost");
 
 export const runTitle = ({ kind, name, version, draft }: Run): string =>
-  kind === "test" ? `Test run of \`${name}\`, revision ${draft?.revision}` : `Run of \`${name}\`, version ${version}`;
+  kind === "test"
+    ? `Test run of \`${name}\`, revision ${draft?.revision}`
+    : `Run of \`${name}\`${version ? `, version ${version}` : ""}`;
 
 export const cancelButton = ({ id }: Run): Button => button("Cancel", { do: "cancel", run: id });
 
