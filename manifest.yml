@@ -15,6 +15,10 @@ features:
       type: message
       callback_id: draft_from_message
       description: Start a recipe draft from this message
+    - name: Run a recipe on this
+      type: message
+      callback_id: run_on_message
+      description: Have Claude follow a playbook on this message and its thread
   slash_commands:
     - command: /recipe
       description: Browse the team's playbooks and recipes

@@ -1,6 +1,7 @@
 // What people can do to runs. Each only stores, and a worker does the rest.
 
 import { turnOff } from "../store/activations.ts";
+import { markQuestionAnswered } from "../store/conversations.ts";
 import { forgetClosed, listDecisions, recordDecision } from "../store/decisions.ts";
 import { eraseJournal, readJournal } from "../store/journal.ts";
 import { insertNotice } from "../store/notices.ts";
@@ -33,9 +34,10 @@ export function createControls(store: Store, scheduler: RunScheduler) {
     /** Resolves to the run's id, unless it had been started before. */
     start(setup: Setup, how: ByHand): Promise<string | undefined> {
       const name = (how.use && setup.called[0]?.name) || setup.recipe.name;
-      return scheduler.submit(async (tx) =>
-        insertRun(tx, { ...how, name, version: setup.version, setup: await insertSetup(tx, setup) }),
-      );
+      return scheduler.submit(async (tx) => {
+        if (how.use?.after && how.use.place) await markQuestionAnswered(tx, how.use.place, how.owner);
+        return insertRun(tx, { ...how, name, version: setup.version, setup: await insertSetup(tx, setup) });
+      });
     },
 
     /** Stores what a request to turn a recipe on refers to. */

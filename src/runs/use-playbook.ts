@@ -34,6 +34,8 @@ type Exchange = { said: string; answer: string };
 interface Past {
   exchanges: Exchange[];
   sources: Source[];
+  /** What the first of them was asked to work on. */
+  subject: Pick<PlaybookUse, "place" | "quoted">;
 }
 
 const rules = (tag: string, toolNames: string[]): string =>
@@ -47,9 +49,9 @@ const rules = (tag: string, toolNames: string[]): string =>
     "Put your whole answer in `result`, as Markdown with bare URLs. Use `problem` only if you can do nothing at all.",
   ].join("\n\n");
 
-async function readPast(db: Db, { after }: PlaybookUse): Promise<Past> {
+async function readPast(db: Db, { after, place, quoted }: PlaybookUse): Promise<Past> {
   const row = after && (await readJournal(db, after.run)).find(({ part }) => part === "past");
-  return row ? fromJson(row.value, "a run's journal") : { exchanges: [], sources: [] };
+  return row ? fromJson(row.value, "a run's journal") : { exchanges: [], sources: [], subject: { place, quoted } };
 }
 
 /** What the playbook and the person's own words name, and the conversation that it was asked for in. */
@@ -117,7 +119,8 @@ export async function usePlaybook(
       throw new Error("A playbook's run has no playbook, or nobody to answer");
     const past = await journal.once("", "start", () => retry(() => readPast(store.db, use)));
     const words = [...past.exchanges.map(({ said }) => said), use.words].join("\n");
-    const inChannel = use.place && !use.place.channel.startsWith("D") ? use.place : undefined;
+    const { place, quoted } = past.subject;
+    const inChannel = place?.channel.startsWith("D") ? undefined : place;
     const reach = await journal.once("", "reach", () =>
       retry(() => findReach(dependencies, run, pass.setup, words, inChannel?.channel)),
     );
@@ -131,7 +134,7 @@ export async function usePlaybook(
     async function writeRequest(): Promise<string> {
       const channel = here && (await guard.allow({ kind: "channel", name: here.id }, "read", false));
       const reading = channel ? { channel, timezone: setup.timezone, signal } : undefined;
-      const material = reading && inChannel?.thread ? await readThread(toolbox, inChannel.thread, reading) : use.quoted;
+      const material = reading && inChannel?.thread ? await readThread(toolbox, inChannel.thread, reading) : quoted;
       const { "run.date": date } = runFacts({ startedAt: new Date(run.at), timezone: setup.timezone });
       return [
         `Today is ${date} (${setup.timezone}). The person is <@${run.owner}>.`,
@@ -140,6 +143,7 @@ export async function usePlaybook(
           said && `They said: ${said}`,
           `You answered: ${asMaterial(tag, "you", answer)}`,
         ]),
+        use.after && use.quoted && `They attached: ${asMaterial(tag, "attached", use.quoted)}`,
         use.words ? `They say: ${use.words}` : "They asked you to begin, and said nothing more.",
       ]
         .filter(Boolean)
@@ -165,19 +169,18 @@ export async function usePlaybook(
     happenings.push({ kind: "result", text: result, ...about });
 
     const sources = guard.sources();
-    await journal.put("", "past", { exchanges: [...past.exchanges, { said: use.words, answer: result }], sources });
+    await journal.put("", "past", {
+      ...past,
+      exchanges: [...past.exchanges, { said: use.words, answer: result }],
+      sources,
+    });
     // It is answered in a channel only if everyone there may see all that it has read.
     const isOpen =
       here && !here.isShared && sources.every((source) => source.kind === "internal" || source.name === here.id);
+    const to = isOpen || use.place?.channel.startsWith("D") ? use.place : undefined;
     await retry(async () => {
       if (isOpen) await guard.allow({ kind: "channel", name: here.id }, "read", false);
-      await people.messenger.answer(
-        people.claimed,
-        postName(run, "answer"),
-        isOpen || !inChannel ? use.place : undefined,
-        result,
-        signal,
-      );
+      await people.messenger.answer(people.claimed, postName(run, "answer"), to, result, signal);
     });
     return { report: { happenings, sources } };
   } catch (error) {

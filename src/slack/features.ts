@@ -19,6 +19,8 @@ import { listenForThreadMarks } from "./requests/thread-mark.ts";
 import { onRunClick, runVerbs } from "./runs/listeners.ts";
 import type { RunListening } from "./runs/start.ts";
 import { submitStart } from "./runs/start.ts";
+import { listenForUseShortcut, submitUse } from "./runs/use.ts";
+import { hearUse } from "./runs/use-said.ts";
 
 export function listenForFeatures(
   app: App,
@@ -48,10 +50,14 @@ export function listenForFeatures(
     if (isCatalogIntent(intent)) return onCatalogClick(slack, screens, click, intent);
     return isRunIntent(intent) ? onRunClick(running, click, intent) : onDraftClick(drafting, click, intent);
   });
-  listenForForms(app, slack, (submitted, purpose) =>
-    purpose.form === "start" ? submitStart(running, submitted, purpose) : submitDraftForm(drafting, submitted, purpose),
-  );
-  listenForMessages(app, drafting);
+  listenForForms(app, slack, (submitted, purpose) => {
+    if (purpose.form === "use") return submitUse(running, submitted, purpose);
+    return purpose.form === "start"
+      ? submitStart(running, submitted, purpose)
+      : submitDraftForm(drafting, submitted, purpose);
+  });
+  listenForUseShortcut(app, running);
+  listenForMessages(app, drafting, (said, mayOffer) => hearUse(running, said, mayOffer));
   for (const type of ["message", "reaction_added", "member_joined_channel"])
     app.event(type, ({ event }) => running.hear(event));
   listenForHome(app, { ...parts, caps });

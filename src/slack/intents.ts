@@ -53,6 +53,7 @@ const runIntent = z.discriminatedUnion("do", [
   z.object({ do: z.literal("test"), thread, revision: z.int(), sample: z.boolean().optional() }),
   z.object({ do: z.enum(["turn-on", "turn-off", "run-now"]), name }),
   z.object({ do: z.literal("runs"), name: name.optional(), page }),
+  z.object({ do: z.literal("use-said"), channel: z.string(), ts: z.string() }),
   z.object({ do: z.literal("on-now"), page }),
   z.object({ do: z.literal("results"), run, page }),
   z.object({ do: z.enum(["cancel", "share"]), run }),

@@ -33,3 +33,17 @@ export async function findConversation(db: Db, { channel, thread, person }: Wher
     .executeTakeFirst();
   return row && { runId: row.run_id, asked: row.asked > 0, at: row.at };
 }
+
+/** In a channel, only the first reply answers its question. */
+export async function markQuestionAnswered(
+  tx: Db,
+  { channel, thread = "" }: { channel: string; thread?: string },
+  person: string,
+): Promise<void> {
+  if (!channel.startsWith("D"))
+    await tx
+      .updateTable("conversations")
+      .set({ asked: 0 })
+      .where((is) => is.and({ channel, thread, person }))
+      .execute();
+}

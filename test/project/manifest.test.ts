@@ -25,6 +25,8 @@ it("asks for exactly the commands, shortcuts, events and scopes that the app use
 
   await ada.turnOn();
   await ben.react(await ben.say(channels.general, "A log", { file: { name: "a.txt", content: "Text" } }), "eyes");
+  await ben.shortcut(await ben.say(channels.general, "Look"), "Run a recipe on this");
+  await slack.until(() => ben.modal());
   await ben.leave(channels.general);
   await ben.join(channels.general);
   await settled();

@@ -63,6 +63,12 @@ const purposeSchema = z.discriminatedUnion("form", [
   z.object({ form: z.literal("pattern"), id: z.string(), thread: z.string().optional(), from }),
   z.object({ form: z.literal("hand"), thread: z.string(), revision: z.int(), from }),
   z.object({
+    form: z.literal("use"),
+    name: z.string().optional(),
+    place: z.object({ channel: z.string(), thread: z.string() }).optional(),
+    from,
+  }),
+  z.object({
     form: z.literal("start"),
     wanted: z.union([
       z.object({ how: z.enum(["on", "run"]), name: z.string() }),

@@ -40,6 +40,7 @@ interface Entry {
 function entryButtons({ name, from }: Reading, { isSaved, files }: Entry, page: number): Button[] {
   const leaving = { name, from, left: page || undefined };
   return present(
+    !isSaved && button("Run now", { do: "run-now", name }, { primary: true }),
     isSaved && [
       button("Edit", { do: "edit", name }),
       button("History", { do: "history", name }),

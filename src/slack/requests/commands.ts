@@ -6,7 +6,7 @@ import type { Slack } from "../slack.ts";
 import { type Answer, finish } from "./acknowledge.ts";
 import { asMember } from "./members.ts";
 
-export type Commanded = Asking & { triggerId: string };
+export type Commanded = Asking & { triggerId: string; text: string };
 
 /** Resolves to what to tell the person, if anything. */
 export type CommandHandler = (asking: Commanded, text: string) => Promise<Answer | undefined>;
@@ -23,7 +23,7 @@ export function listenForCommands(app: App, slack: Slack, commands: Map<string, 
     const answer = await asMember(
       slack,
       command.user_id,
-      (by) => work({ key, by, from, triggerId: command.trigger_id }, text),
+      (by) => work({ key, by, from, triggerId: command.trigger_id, text }, text),
       text,
     );
     if (!answer) return ack();

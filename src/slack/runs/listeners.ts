@@ -7,12 +7,14 @@ import { button, message, notice } from "../blocks/blocks.ts";
 import type { Screens } from "../catalog/screens.ts";
 import type { RunIntent } from "../intents.ts";
 import type { Click } from "../requests/clicks.ts";
-import { openView, showScreen } from "../requests/clicks.ts";
+import { openModal, openView, showScreen } from "../requests/clicks.ts";
 import type { Commanded, CommandHandler } from "../requests/commands.ts";
 import { onNow, showResults, showRuns } from "./screens.ts";
 import { threadToShareIn } from "./sharing.ts";
 import type { RunListening } from "./start.ts";
 import { openFromClick, openStartForm, testDraft } from "./start.ts";
+import { isPlaybook, nameAndWords, startUse, useForm } from "./use.ts";
+import { useSaid } from "./use-said.ts";
 
 const NOT_YOURS = notice("Only the run's owner can do that.");
 
@@ -56,6 +58,10 @@ export async function onRunClick(
       );
     case "turn-on":
     case "run-now":
+      if (intent.do === "run-now" && isPlaybook(listening.catalog, intent.name)) {
+        await click.ack();
+        return openModal(slack, body, useForm(listening, intent.name, from));
+      }
       return openFromClick(listening, { how: intent.do === "turn-on" ? "on" : "run", name: intent.name }, click);
     case "turn-off":
       return (
@@ -87,6 +93,8 @@ export async function onRunClick(
         decided: notice("You have already answered this, and the first answer counts."),
         ended: notice("This is no longer open, so your answer changed nothing."),
       }[await controls.decide(intent.run, intent.step, by.id, intent.do)];
+    case "use-said":
+      return useSaid(listening, click, intent);
     case "share":
       return share(listening, intent.run, by.id);
     case "results":
@@ -114,11 +122,18 @@ export function runVerbs(listening: RunListening, screens: Screens): [string, Co
         openView(slack, { trigger_id: asking.triggerId }, view),
       ),
     );
+  const run: CommandHandler = async (asking, typed) => {
+    await catalog.sync();
+    const { name, words } = nameAndWords(catalog, asking.text.replace(/^\S+\s*/, "")) ?? {};
+    return name && isPlaybook(catalog, name)
+      ? startUse(listening, asking, name, { words: words ?? "" })
+      : form("run")(asking, name ?? typed);
+  };
   const runs = async (name: string | undefined, { by }: Asking) =>
     slack.people.withNames(await showRuns(db, { do: "runs", name }, by.id));
   return [
     ["on", form("on")],
-    ["run", form("run")],
+    ["run", run],
     ["off", onEntry("off", (name, asking) => turnRecipeOff(listening, name, asking))],
     ["runs", (asking, typed) => (typed ? onEntry("runs", runs)(asking, typed) : runs(undefined, asking))],
   ];

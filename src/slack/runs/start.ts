@@ -73,7 +73,7 @@ async function findProgram({ db, catalog, commands }: RunListening, wanted: Star
   if (!recipe) {
     return notice(
       catalog.find(name)
-        ? `\`${name}\` is a playbook for agents, and has no steps or start of its own. \`${commands.draft}\` can make a recipe that runs it.`
+        ? `\`${name}\` is a playbook, which has no schedule to turn on. \`${commands.recipe} run ${name}\` runs it now, and \`${commands.draft}\` can make a recipe that runs it by itself.`
         : `\`${name}\` is no longer in the catalog.`,
     );
   }

@@ -14,7 +14,7 @@ import { readPatternForm } from "../forms/pattern-form.ts";
 import { handForm, headOf, requestAt } from "./open-form.ts";
 import { cannotSee, type DraftListening, GONE, NOT_IN_IT } from "./start.ts";
 
-type DraftPurpose = Exclude<Purpose, { form: "start" }>;
+type DraftPurpose = Exclude<Purpose, { form: "start" | "use" }>;
 
 async function read(
   drafting: DraftListening,

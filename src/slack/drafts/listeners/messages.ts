@@ -17,6 +17,9 @@ import { offerFor } from "./doubts.ts";
 import { askOf, DRAFT_FROM_THIS, readSaid, type Said } from "./said.ts";
 import { type DraftListening, startDraft, whyUnusable } from "./start.ts";
 
+/** Gives another feature the first look at a message outside a draft's thread. It may answer only if `mayAnswer`. */
+type IsTaken = (said: Said, mayAnswer: boolean) => Promise<boolean>;
+
 const eventSchema = z.object({
   type: z.string(),
   channel: z.string(),
@@ -63,7 +66,7 @@ async function answerTo(
 }
 
 /** Only stores. If it throws, Slack is not acknowledged and sends the event again. */
-async function storeMessage(drafting: DraftListening, payload: unknown): Promise<void> {
+async function storeMessage(drafting: DraftListening, isTaken: IsTaken, payload: unknown): Promise<void> {
   const { db, slack } = drafting;
   const event = eventSchema.safeParse(payload).data;
   const isChange = event?.subtype === "message_changed";
@@ -78,15 +81,16 @@ async function storeMessage(drafting: DraftListening, payload: unknown): Promise
   const inDoubt = message.parent_user_id === slack.bot.userId && (await hasRootInDoubt(db, channel));
   const thread = root ? await findThreadAt(db, channel, root) : undefined;
   if (!thread && inDoubt) throw new Unavailable("This reply may belong to a thread whose root is not recorded yet");
+  // A mention in a channel comes as two events, and is answered for one of them. Of an app's post, and of an edit,
+  // only `message` is sure to come.
+  const answered = inDm || isChange || message.bot_id || !mentioned ? "message" : "app_mention";
+  if (!thread && (await isTaken(said, event.type === answered))) return;
   if (!(await isForUs(drafting, said, thread))) return;
 
   const by = await slack.people.member(message.user);
   // An app gets no answer, and nor does a guest who only talks under a saved card.
   const isBystander = message.bot_id || (thread?.status === "saved" && !mentioned);
   const answer = by ? await answerTo(drafting, said, by, thread) : !isBystander && MEMBERS_ONLY;
-  // A mention in a channel comes as two events, and is answered for one of them. Of an app's post, and of an edit,
-  // only `message` is sure to come.
-  const answered = inDm || isChange || message.bot_id || !mentioned ? "message" : "app_mention";
   if (answer && event.type === answered)
     await tell(slack, message.user, inDm && !root ? {} : { channel, thread: root }, answer);
 }
@@ -100,9 +104,9 @@ async function shortcutRequest({ slack }: DraftListening, channel: string, messa
   return sources.length > 0 ? ({ kind: "ask", text: DRAFT_FROM_THIS, sources } as const) : undefined;
 }
 
-export function listenForMessages(app: App, drafting: DraftListening): void {
-  app.event("message", ({ event }) => storeMessage(drafting, event));
-  app.event("app_mention", ({ event }) => storeMessage(drafting, event));
+export function listenForMessages(app: App, drafting: DraftListening, isTaken: IsTaken): void {
+  app.event("message", ({ event }) => storeMessage(drafting, isTaken, event));
+  app.event("app_mention", ({ event }) => storeMessage(drafting, isTaken, event));
 
   app.shortcut({ type: "message_action", callback_id: "draft_from_message" }, async ({ shortcut, ack }) => {
     const { user, channel, message, trigger_id, response_url } = shortcut;

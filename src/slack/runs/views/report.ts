@@ -47,7 +47,7 @@ export const runTitle = ({ kind, name, version, draft }: Run): string =>
     ? `Test run of \`${name}\`, revision ${draft?.revision}`
     : `Run of \`${name}\`${version ? `, version ${version}` : ""}`;
 
-export const cancelButton = ({ id }: Run): Button => button("Cancel", { do: "cancel", run: id });
+export const cancelButton = ({ id }: Pick<Run, "id">): Button => button("Cancel", { do: "cancel", run: id });
 
 export const resultsButton = ({ id }: Run): Button => button("Results", { do: "results", run: id });
 

@@ -1,0 +1,144 @@
+import { mkdirSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { describe, expect, it } from "vitest";
+import { channels, guest } from "../../dev/loopback/slack.ts";
+import { calling } from "../support/connected.ts";
+import { call, notify, openWithRecipes, recipeOf } from "../support/running.ts";
+import { drafted, scratch } from "../support/workspace.ts";
+
+const BODY =
+  "# Review\n\nWrite a timeline.  Keep {{braces}} and `code`. Compare with #leads. See references/form.md.\n";
+
+async function open(recipes = [], options = {}) {
+  const dir = scratch();
+  const files = {
+    "incident-review/SKILL.md": `---\nname: incident-review\ndescription: Reviews an incident\n---\n${BODY}`,
+    "incident-review/references/form.md": "The form has three parts.",
+  };
+  for (const [path, text] of Object.entries(files)) {
+    mkdirSync(dirname(join(dir, path)), { recursive: true });
+    writeFileSync(join(dir, path), text);
+  }
+  const workspace = await openWithRecipes(recipes, { ...options, env: { RECIPEBOT_RECIPES_DIR: dir, ...options.env } });
+  workspace.model.respondToSteps(() => ({ result: "The timeline." }));
+  return workspace;
+}
+
+describe("a playbook in a thread", () => {
+  it("starts at once, once, with the playbook verbatim and the thread as material, and answers there", async () => {
+    const { ada, ben, slack, model, settled, posts, runs } = await open();
+    model.respondToSteps(
+      calling([{ name: "read_reference", input: { path: "references/form.md" } }], ([text]) => text),
+    );
+    const root = await ben.say(channels.general, "The database is down");
+    await ada.say(channels.general, "@Recipebot run incident-review on this thread", { thread: root });
+    await slack.redeliver();
+    await settled();
+    const [first] = model.requests;
+    expect(first.system.startsWith(BODY)).toBe(true);
+    expect(first.user).toMatch(/from="thread">[\s\S]*The database is down/);
+    expect(posts(channels.general, root)).toHaveLength(1);
+    expect(posts(channels.general, root)[0]).toShow("The form has three parts.");
+    expect(ada.sees(channels.general, root).filter(({ visibleTo }) => visibleTo)).toHaveLength(1);
+    expect(await runs()).toMatchObject([{ name: "incident-review", state: "done" }]);
+    expect([ada.dms(), posts()]).toEqual([[], []]);
+  });
+
+  it("goes on with its starter's answer to a question, and with nobody else's words", async () => {
+    const { ada, ben, model, posts } = await open();
+    model.respondToSteps(({ user }) => ({
+      result: user.includes("They say: Tuesday") ? "Done for Tuesday." : "Which day?",
+    }));
+    const root = await ada.say(channels.general, "@Recipebot use Incident Review");
+    await ben.say(channels.general, "Monday, I think", { thread: root });
+    await ada.say(channels.general, "Tuesday", { thread: root });
+    await ada.say(channels.general, "Ben, have a look", { thread: root });
+    expect(posts(channels.general, root).map(({ text }) => text)).toEqual(["Which day?", "Done for Tuesday."]);
+    expect(model.requests[1].user).toContain("Which day?");
+    await ada.say(channels.general, "@Recipebot shorter", { thread: root });
+    expect(model.requests.map(({ kind }) => kind)).toEqual(["step", "step", "step"]);
+  });
+
+  it("shares one budget with its replies", async () => {
+    const { ada, model, runs } = await open([], { teamFile: { runs: { defaultUsd: 0.06 } } });
+    model.respondToSteps(() => ({ result: `${"More words. ".repeat(600)}And then?` }));
+    const root = await ada.say(channels.general, "@Recipebot run incident-review");
+    for (const text of ["One", "Two", "Three"]) await ada.say(channels.general, text, { thread: root });
+    expect((await runs()).reduce((sum, { costUsd }) => sum + costUsd, 0)).toBeLessThanOrEqual(0.06);
+    expect(ada.lastDm()).toShow("may cost $0.06 a run");
+  });
+
+  it("offers both a run and a draft when there are further words, and spends nothing until then", async () => {
+    const { ada, model, posts } = await open();
+    const root = await ada.say(channels.general, "@Recipebot run incident-review every Friday");
+    const offer = ada.whisper();
+    expect([model.requests, ada.sees(channels.general).length]).toEqual([[], 2]);
+    await ada.click(offer, "Run incident-review");
+    await ada.click(offer, "Run incident-review");
+    expect(posts(channels.general, root)).toHaveLength(1);
+    expect(model.requests[0].user).toContain("They say: every Friday");
+    model.replies(drafted());
+    await ada.click(offer, "Draft a recipe");
+    expect(ada.thread().card()).toShow("Unsaved draft");
+  });
+
+  it.each([
+    ["it has read a private channel", channels.general, [{ name: "slack_channel", input: { channel: "#leads" } }]],
+    ["the channel is shared with another organisation", channels.shared, undefined],
+  ])("answers by DM when %s", async (_, channel, calls) => {
+    const { ada, model, posts } = await open();
+    if (calls) model.respondToSteps(calling(calls));
+    const root = await ada.say(channel, "@Recipebot run incident-review");
+    expect(posts(channel, root)).toEqual([]);
+    expect(ada.lastDm()).toShow("could not be shown to everyone");
+  });
+
+  it("is not for guests", async () => {
+    const { slack, model, settled } = await open();
+    await slack.as(guest).say(channels.general, "@Recipebot run incident-review");
+    await settled();
+    expect(model.requests).toEqual([]);
+  });
+});
+
+it("answers a command in the DM, where the next message answers its question", async () => {
+  const { ada, model } = await open();
+  model.respondToSteps(({ user }) => ({ result: user.includes("They say: Paris") ? "Noted." : "Which site?" }));
+  await ada.command(`/recipe run incident-review ${"the outage ".repeat(50)}of Tuesday`);
+  expect(model.requests[0].user).toContain("of Tuesday");
+  await ada.dm("Paris");
+  expect(ada.dms().map(({ text }) => text)).toEqual(["Which site?", "Noted."]);
+});
+
+it("runs from its page, and from a message's menu", async () => {
+  const { ada, ben, slack, model, posts } = await open();
+  await ada.open(await ada.command("/recipe show incident-review"), "Run now");
+  await ada.submit();
+  expect(ada.lastDm()).toShow("The timeline.");
+
+  for (const channel of [channels.publicWithoutBot, channels.privateWithoutBot]) {
+    while (ada.modal()) await ada.closeModal();
+    const message = await ben.say(channel, `Down in ${channel.name}`);
+    await ada.shortcut(message, "Run a recipe on this");
+    await slack.until(() => ada.modal());
+    await ada.submit({ Playbook: "incident-review" });
+    expect(model.requests.at(-1).user).toContain(`Down in ${channel.name}`);
+    expect(posts(channel, message)).toHaveLength(channel.kind === "public" ? 1 : 0);
+  }
+  expect(ada.dms()).toHaveLength(2);
+});
+
+it("says that there is no key, and starts nothing", async () => {
+  const { ada, runs } = await open([], { env: { ANTHROPIC_API_KEY: "" } });
+  expect(await ada.command("/recipe run incident-review")).toShow("ANTHROPIC_API_KEY");
+  expect(await runs()).toEqual([]);
+});
+
+it("is followed as a step of a recipe, with that step's inputs", async () => {
+  const { ada, model, posts } = await open([
+    recipeOf([call("sub", "incident-review", { inputs: { day: "Tuesday" } }), notify("{{steps.sub}}")]),
+  ]);
+  await ada.runNow();
+  expect(model.requests[0]).toMatchObject({ tools: ["read_reference"], user: expect.stringContaining("day: Tuesday") });
+  expect(posts()[0]).toShow("The timeline.");
+});
