@@ -15,23 +15,25 @@ export const runs = (typed: string | undefined, { json }: JsonOption): Promise<v
   withServices(async (services) => {
     const db = (await services.hasStore()) ? (await services.store()).db : undefined;
     const name = typed && toName(typed);
-    if (name && !(db && (await findRecipe(db, name)))) {
-      const missing = `${name} is not a saved recipe. \`recipebot list\` shows the catalog.`;
+    if (name && !services.catalog.find(name) && !(db && (await findRecipe(db, name)))) {
+      const missing = `${name} is not in the catalog. \`recipebot list\` shows the catalog.`;
       throw new Fault("RECIPE_NOT_FOUND", services.catalog.whyBroken(name) ?? missing);
     }
     const found = db && (await readVersion(db)) >= FIRST_FORMAT ? await listRuns(db, MOST_RUNS, { name }) : [];
     if (json) {
       return printJson(
-        found.map(({ id, name: recipe, version, state, dueAt = null, startedAt = null, endedAt = null, costUsd }) => ({
-          id,
-          recipe,
-          version,
-          state,
-          dueAt,
-          startedAt,
-          endedAt,
-          costUsd,
-        })),
+        found.map(
+          ({ id, name: recipe, version = null, state, dueAt = null, startedAt = null, endedAt = null, costUsd }) => ({
+            id,
+            recipe,
+            version,
+            state,
+            dueAt,
+            startedAt,
+            endedAt,
+            costUsd,
+          }),
+        ),
       );
     }
     print(
@@ -41,7 +43,7 @@ export const runs = (typed: string | undefined, { json }: JsonOption): Promise<v
             run.at.replace(/\.\d+/, ""),
             run.state.padEnd(9),
             dollars(run.costUsd).padStart(7),
-            `${run.name} v${run.version}`,
+            run.version ? `${run.name} v${run.version}` : run.name,
           ].join("  "),
         )
         .join("\n"),

@@ -81,7 +81,11 @@ async function recordAnswer(
   if (!result.ok) return failed(result.error.code, result.error.message);
 
   const { recipe, patternId, reasoning, assumptions, questions, warnings, validationErrors } = result;
-  if (!recipe) return { outcome: { kind: result.chatter ? "chatter" : "refused", text: reasoning } };
+  if (!recipe && result.chatter) return { outcome: { kind: "chatter", text: reasoning } };
+  if (!recipe) {
+    const servedBy = head ? undefined : state.catalog.mentioned(text)[0]?.name;
+    return { outcome: { kind: "refused", text: reasoning, servedBy } };
+  }
 
   const given = givenIds(state, [text, earlier, thread.material ?? [], channelOf(thread)?.id ?? ""]);
   const open = { assumptions, questions, warnings, validationErrors, givenIds: given };

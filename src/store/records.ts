@@ -127,7 +127,9 @@ export type DraftRefusal =
 export type Outcome =
   // `dropped` holds the model's notes that may no longer be true.
   | { kind: "revised"; revision: number; diff?: Diff; dropped?: string[] }
-  | { kind: "unchanged" | "refused" | "chatter"; text: string }
+  | { kind: "unchanged" | "chatter"; text: string }
+  // `servedBy` is an entry that the request named, which can be run instead.
+  | { kind: "refused"; text: string; servedBy?: string }
   | { kind: "failed"; code: string; text: string }
   | { kind: "blocked"; reason: Refusal | DraftRefusal }
   // Formats 1 and 2 hold the words. `redo` is the revision whose edits can be redone on a newer version.

@@ -59,6 +59,7 @@ describe("/draft", () => {
     await ada.saved();
     const twin = await ada.draft("again", drafted({ ...ciDigest, name: "ci-failures" }));
     expect(twin.card()).toShow("ci-digest in the catalog may already do this");
+    expect(twin.card()).toShow("Run ci-digest");
   });
 
   it("tells the model of the catalog entries that a request or an edit may mean", async () => {

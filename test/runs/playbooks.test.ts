@@ -142,3 +142,16 @@ it("is followed as a step of a recipe, with that step's inputs", async () => {
   expect(model.requests[0]).toMatchObject({ tools: ["read_reference"], user: expect.stringContaining("day: Tuesday") });
   expect(posts()[0]).toShow("The timeline.");
 });
+
+it("is offered when the drafter turns down a request that names it", async () => {
+  const { ada, model } = await open();
+  const thread = await ada.draft("do an incident review of last night", {
+    reasoning: "That is a single task.",
+    recipe: null,
+  });
+  await ada.open(thread.card(), "Run incident-review");
+  await ada.submit();
+  expect(model.requests.at(-1).system).toContain("Write a timeline.");
+  expect(await ada.command("/recipe runs")).toShow("incident-review");
+  expect(await ada.command("/recipe runs incident-review")).toShow("Done");
+});

@@ -66,12 +66,15 @@ export const takeTheirsButton = ({ id }: Thread, { clash, number }: Revision): B
 /** Failures that lie in the words. After any other, the same words can work once a cap resets or a setting is put right. */
 const NEEDS_OTHER_WORDS = ["INVALID_INPUT", "MODEL_REFUSED", "MODEL_REPLY_TOO_LONG"];
 
+const runInstead = (name: string): Button => button(`Run ${name}`, { do: "run-now", name });
+
 /** What can help after a turn that made nothing. */
 export function nextStepButtons({ id: thread, head }: Thread, turn: Turn, outcome: Outcome): Button[] {
   const code = outcome.kind === "failed" ? outcome.code : undefined;
   const wasAsked = turn.request.kind === "ask";
   const mayRephrase = head === 0 || (wasAsked && outcome.kind !== "unchanged");
   return present(
+    outcome.kind === "refused" && outcome.servedBy !== undefined && runInstead(outcome.servedBy),
     wasAsked &&
       code &&
       !NEEDS_OTHER_WORDS.includes(code) &&
@@ -156,6 +159,7 @@ export function card(thread: Thread, revision: Revision, facts: CardFacts, busy?
     !saved && overwriteWarnings(revision),
     findingLists(revision),
     context(similar && `💡 ${similar.name} in the catalog may already do this: ${clip(similar.description, 150)}`),
+    actions(similar && runInstead(similar.name)),
     context(!saved && howItRuns(revision, facts)),
     context(`Started by ${named(thread.author)}`, thread.costUsd && `Drafting cost ${dollars(thread.costUsd)}`),
     context(busy),
