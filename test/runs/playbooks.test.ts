@@ -146,8 +146,8 @@ it("is followed as a step of a recipe, with that step's inputs", async () => {
 it("is offered when the drafter turns down a request that names it", async () => {
   const { ada, model } = await open();
   const thread = await ada.draft("do an incident review of last night", {
-    reasoning: "That is a single task.",
-    recipe: null,
+    source: "refused",
+    explanation: "That is a single task.",
   });
   await ada.open(thread.card(), "Run incident-review");
   await ada.submit();
