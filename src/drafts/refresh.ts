@@ -11,6 +11,10 @@ interface Cause {
   threadId?: string;
 }
 
+export async function refreshCard(threads: Threads, id: string, { key, by }: Cause): Promise<void> {
+  await threads.request(id, { key: `refresh:${id}:${key}`, by: { id: by }, from: {}, request: { kind: "refresh" } });
+}
+
 /**
  * Gives a turn to each other thread whose card or request a change has made untrue. Only the thread's own worker
  * writes to its messages, so they are put right in order.
@@ -19,8 +23,6 @@ export async function refreshOthers(db: Db, threads: Threads, { name, version }:
   // An older version's card has already said that it is replaced.
   const shown = [...(await listVersions(db, name, version, 2)), ...(await endedUnshown(db, { name }))];
   for (const id of new Set(shown.map(({ threadId }) => threadId))) {
-    if (!id || id === cause.threadId) continue;
-    const key = `refresh:${id}:${cause.key}`;
-    await threads.request(id, { key, by: { id: cause.by }, from: {}, request: { kind: "refresh" } });
+    if (id && id !== cause.threadId) await refreshCard(threads, id, cause);
   }
 }

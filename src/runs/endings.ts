@@ -73,12 +73,18 @@ async function tellOwner(tx: Db, run: Run): Promise<void> {
   );
 }
 
+/** A card shows what each test run cost, and the first real run of a version. */
+async function tellCost(tx: Db, { id, name, owner, kind, version }: Run): Promise<void> {
+  await insertNotice(tx, { kind: "cost", to: owner, name, run: id }, `cost:${name}:${kind === "test" ? id : version}`);
+}
+
 /** Safe to repeat. It is a transaction of its own, since a recipe is locked before its runs. */
 export async function afterEnd(tx: Db, run: Run): Promise<void> {
   const { name, state, ending } = run;
   const on = state === "failed" && startsByItself(run) ? await lockActivation(tx, name) : undefined;
   if (state === "done" && run.kind !== "test") await endRetries(tx, name, run.at);
   if (run.use) await tellOwner(tx, run);
+  if (state === "done" && run.costUsd > 0 && !run.use) await tellCost(tx, run);
   if (!startsByItself(run)) return;
   const hasLeft = ending?.why === "fault" && ending.code === "OWNER_LEFT";
   if (!hasLeft) await tellOwner(tx, run);

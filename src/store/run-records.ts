@@ -145,4 +145,6 @@ export type Notice = { to: string; name: string } & (
   // Said once these runs have nothing on its way any more.
   | { kind: "confirmed"; what: "off" | "cancel"; runs: string[]; from: ReplyAddress }
   | { kind: "share"; run: string }
+  // Told on the recipe's card.
+  | { kind: "cost"; run: string }
 );

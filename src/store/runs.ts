@@ -101,6 +101,18 @@ export function listRuns(db: Db, limit: number, { name, offset = 0, testsOf = ""
 export const lastDoneRun = async (db: Db, name: string): Promise<Run | undefined> =>
   (await read(all(db).where("name", "=", name).where(isDone).orderBy("started_at", "desc").limit(1)))[0];
 
+/** The newest run that shows what a recipe costs: one of this version, or else a test run of this revision. */
+export async function lastPaidRun(
+  db: Db,
+  name: string,
+  { version = 0, draft }: Pick<Run, "version" | "draft">,
+): Promise<Run | undefined> {
+  const paid = all(db).where("name", "=", name).where("cost", ">", 0).orderBy("at", "desc").limit(1);
+  const [real] = version ? await read(paid.where(isDone).where("version", "=", version)) : [];
+  const tests = paid.where("kind", "=", "test").where("state", "=", "done");
+  return real ?? (await read(tests.where("details", "like", `%"draft":${JSON.stringify(draft)}%`)))[0];
+}
+
 const unfinished = (db: Db, name: string) =>
   all(db).where("name", "=", name).where("ended_at", "is", null).where("kind", "<>", "test");
 

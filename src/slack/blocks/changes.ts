@@ -5,6 +5,7 @@ import type { Recipe } from "../../recipe/schema.ts";
 import type { Diff, Revision } from "../../store/records.ts";
 import { chunksOf } from "../markdown/pieces.ts";
 import { bullets, fitting, list, paragraph, present } from "./blocks.ts";
+import { inPlainWords } from "./plain-words.ts";
 
 export type Section = [title: string, lines: string[]];
 
@@ -14,19 +15,25 @@ const BRIEF_ROOM = 1400;
 const PAGE_ROOM = 5000;
 const LONGEST_LINE = 2400;
 
-export const sectionsOf = ({ changes, removals }: Diff): Section[] => [
-  ["Changed", changes],
-  ["Removed", removals],
+const worded = (lines: string[], recipe?: Recipe): string[] => lines.map((line) => inPlainWords(line, recipe));
+
+/** `recipe` is the one after the change. */
+export const sectionsOf = ({ changes, removals }: Diff, recipe?: Recipe): Section[] => [
+  ["Changed", worded(changes, recipe)],
+  ["Removed", worded(removals, recipe)],
 ];
 
-export const briefLists = (diff: Diff): KnownBlock[] =>
-  present(list("Changed", diff.changes, 2 * BRIEF_ROOM), list("Removed", diff.removals, BRIEF_ROOM));
+export const briefLists = ({ changes, removals }: Diff, recipe: Recipe): KnownBlock[] =>
+  present(
+    list("Changed", worded(changes, recipe), 2 * BRIEF_ROOM),
+    list("Removed", worded(removals, recipe), BRIEF_ROOM),
+  );
 
 /** Whether a brief list with this much room leaves anything out. */
 export function isCut(before: Recipe, after: Recipe, room = BRIEF_ROOM): boolean {
   const whole = linesOf(wholeDiff(before, after));
   const brief = linesOf(diffRecipes(before, after));
-  const [, more] = fitting(whole, room, (line) => line.length);
+  const [, more] = fitting(worded(whole, after), room, (line) => line.length);
   return more > 0 || whole.some((line, at) => line.replaceAll("\n", "↵") !== brief[at]);
 }
 
@@ -34,7 +41,7 @@ export function isCut(before: Recipe, after: Recipe, room = BRIEF_ROOM): boolean
 export function whatChanged(before: Recipe | undefined, after: Recipe, all: Button): [KnownBlock?, Button?] {
   if (!before) return [];
   return [
-    list("Changed", linesOf(diffRecipes(before, after)), CHANGES_ROOM),
+    list("Changed", worded(linesOf(diffRecipes(before, after)), after), CHANGES_ROOM),
     isCut(before, after, CHANGES_ROOM) ? all : undefined,
   ];
 }
@@ -43,15 +50,20 @@ export function whatChanged(before: Recipe | undefined, after: Recipe, all: Butt
 export function contentsOf(recipe: Recipe): Section[] {
   const start = recipe.start.kind === "event" ? { ...recipe.start, where: undefined } : recipe.start;
   const bare = { ...recipe, start, triggers: [], inputs: undefined, missingTools: undefined, steps: [] };
-  return [["Word for word", wholeDiff(bare, recipe).changes]];
+  return [["Word for word", worded(wholeDiff(bare, recipe).changes, recipe)]];
 }
 
 export const changesTo = (recipe: Recipe, before?: Recipe): Section[] =>
-  before ? sectionsOf(wholeDiff(before, recipe)) : contentsOf(recipe);
+  before ? sectionsOf(wholeDiff(before, recipe), recipe) : contentsOf(recipe);
 
 /** What the other side had written, and what stands instead. */
 export function clashOf({ clash, recipe }: Revision, diff = wholeDiff): Section | undefined {
-  return clash && [`⚠️ Changed on both sides (${clash.side} → this draft)`, linesOf(diff(clash.recipe, recipe))];
+  return (
+    clash && [
+      `⚠️ Changed on both sides (${clash.side} → this draft)`,
+      worded(linesOf(diff(clash.recipe, recipe)), recipe),
+    ]
+  );
 }
 
 /** What saving this revision would take from a colleague. */

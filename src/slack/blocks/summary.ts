@@ -1,13 +1,12 @@
-import type { KnownBlock, RichTextList } from "@slack/types";
-import { dollars } from "../../dollars.ts";
-import type { Findings } from "../../recipe/checks/context.ts";
-import { findingText } from "../../recipe/checks/findings.ts";
-import { describeStart, mostRunsPerMonth, nextRuns } from "../../recipe/schedule.ts";
+import type { KnownBlock, RichTextElement, RichTextList } from "@slack/types";
+import { describeStart, nextRuns } from "../../recipe/schedule.ts";
 import type { Recipe, Step, StepOf } from "../../recipe/schema.ts";
 import { allSteps } from "../../recipe/steps.ts";
-import type { Team } from "../../recipe/team.ts";
+import { reposOf, type Team } from "../../recipe/team.ts";
 import { clip, counted } from "../../recipe/words.ts";
-import { fitting, line, list, present, rich } from "./blocks.ts";
+import { fitting, line, present, rich } from "./blocks.ts";
+import { type Cost, costText, evidentCost, limitsText } from "./cost.ts";
+import { briefly, inPlainWords, soleMeaning, whoIs } from "./plain-words.ts";
 import { bold, italic, literal, moment, named, words } from "./text.ts";
 
 const STEPS_ROOM = 2400;
@@ -15,26 +14,26 @@ const STEPS_ROOM = 2400;
 function itemsOf({ over }: StepOf<"each">): string {
   if ("items" in over) return over.items.join(", ");
   if ("glob" in over) return `the files ${over.glob}`;
-  return "input" in over ? `the input ${over.input}` : `what ${over.step} found`;
+  return "input" in over ? `{{inputs.${over.input}}}` : `{{steps.${over.step}}}`;
 }
 
-const recipient = (to: string): string => (to === "{{run.user}}" ? "whoever runs it" : named(to));
-
-function detailOf(step: Step): string {
-  const using = (tools?: string[]) => (tools?.length ? `uses ${tools.join(", ")}` : "");
+function detailOf(step: Step, recipe: Recipe): string {
+  const who = (text: string) => whoIs(text, recipe);
   switch (step.kind) {
     case "agent":
-      return using(step.tools);
+      return step.tools?.length ? `uses ${step.tools.join(", ")}` : "";
     case "each":
-      return `for each of ${itemsOf(step)}`;
+      return `for each of ${who(itemsOf(step))}`;
     case "gate": {
       const retry = step.retry ? `retries up to ${counted(step.retry.times, "time")}, then ` : "";
-      return `a check; failing, it ${retry}stops the run${step.onFail ? ` and tells ${recipient(step.onFail.to)}` : ""}`;
+      return `a check; failing, it ${retry}stops the run${step.onFail ? ` and tells ${who(step.onFail.to)}` : ""}`;
     }
     case "approval":
-      return `needs a yes from ${step.approvers.map(named).join(", ")}${step.onFail ? `; without it, tells ${recipient(step.onFail.to)}` : ""}`;
-    case "notify":
-      return `to ${recipient(step.to)}`;
+      return `needs a yes from ${step.approvers.map(who).join(", ")}${step.onFail ? `; without it, tells ${who(step.onFail.to)}` : ""}`;
+    case "notify": {
+      const text = soleMeaning(step.message, recipe) ?? `“${briefly(inPlainWords(step.message, recipe), 300)}”`;
+      return `to ${who(step.to)}: ${text}`;
+    }
     case "recipe":
       return `runs \`${step.recipe}\``;
   }
@@ -43,8 +42,8 @@ function detailOf(step: Step): string {
 function stepLists(recipe: Recipe): [RichTextList[], number] {
   const rows = allSteps(recipe).map(({ step, lane }) => {
     const details = [
-      clip(detailOf(step), step.kind === "each" ? 160 : 500),
-      step.when && `only if ${clip(step.when, 120)}`,
+      briefly(detailOf(step, recipe), step.kind === "each" ? 160 : 500),
+      step.when && `only if ${briefly(inPlainWords(step.when, recipe), 120)}`,
     ].filter(Boolean);
     return { lane, text: [clip(step.title, 120), details.join("; ")].filter(Boolean).join(" — ") || step.id };
   });
@@ -61,46 +60,46 @@ function stepLists(recipe: Recipe): [RichTextList[], number] {
   return [lists, more];
 }
 
-function limitsOf({ budget, maxConcurrent, start, project }: Recipe, team: Team, now: Date): string {
-  const usd = budget?.costUsd ?? team.runs.defaultUsd;
-  const runs = mostRunsPerMonth(start, now);
-  return [
-    `${dollars(usd)} a run${budget?.costUsd ? "" : " (the default)"}${runs ? `, at most ${dollars(usd * runs)} a month` : ""}`,
-    budget?.minutes && counted(budget.minutes, "minute"),
-    maxConcurrent && `${maxConcurrent} at a time`,
-    project && `project ${clip(project, 100)}`,
-  ]
-    .filter(Boolean)
-    .join(" · ");
+function placeOf(recipe: Recipe, team: Team): string {
+  const repos = reposOf(recipe, team).join(", ");
+  return recipe.project ? `project ${clip(recipe.project, 100)}${repos && `: ${repos}`}` : repos;
 }
 
-/** When a recipe starts, what it does and what it may cost. Its next times are promised only if this version is on. */
-export function recipeSummary(recipe: Recipe, team: Team, now: Date, isOn = false): KnownBlock[] {
+const labelled = (label: string, text: string, max = 250): RichTextElement[] =>
+  text ? [...bold(`\n${label}  `), ...words(briefly(text, max))] : [];
+
+interface Known {
+  /** Who has turned this very version on. Next times are promised only then. */
+  owner?: string;
+  cost?: Cost;
+}
+
+/** When a recipe starts, what it does and what it may cost. */
+export function recipeSummary(recipe: Recipe, team: Team, now: Date, known: Known = {}): KnownBlock[] {
+  const { owner, cost = evidentCost(recipe) } = known;
   const next = nextRuns(recipe.start, now, 3).flatMap((at) => [
     ...literal(" · "),
     ...moment(at, "{date_short} {time}"),
   ]);
-  const inputs = recipe.inputs?.map((input) => (input.default ? `${input.name} (${input.default})` : input.name));
+  const inputs = (recipe.inputs ?? []).map(({ name, default: usual }) =>
+    usual ? `${name} (${whoIs(usual, recipe)})` : name,
+  );
   const [steps, more] = stepLists(recipe);
   return present(
     rich(
       line(
         bold("Starts  "),
-        words(clip(describeStart(recipe.start), 300)),
-        next.length > 0 && [...bold(isOn ? "\nNext  " : "\nWould run  "), ...next.slice(1), ...italic("  your time")],
+        words(briefly(inPlainWords(describeStart(recipe.start), recipe), 300)),
+        next.length > 0 && [...bold(owner ? "\nNext  " : "\nWould run  "), ...next.slice(1), ...italic("  your time")],
         // A card is not drawn anew as time passes.
-        next.length > 0 && isOn && [...italic(", as of "), ...moment(now, "{date_short}")],
-        inputs?.length && [...bold("\nInputs  "), ...words(clip(inputs.join(", "), 250))],
-        bold("\nLimits  "),
-        words(limitsOf(recipe, team, now)),
+        next.length > 0 && owner && [...italic(", as of "), ...moment(now, "{date_short}")],
+        labelled("Inputs", inputs.join(", ")),
+        labelled("Repositories", placeOf(recipe, team)),
+        cost && labelled("Cost", costText(recipe, cost, now)),
+        labelled("Limits", limitsText(recipe, team, now, cost)),
+        labelled("If it fails", `Recipebot tells ${owner ? named(owner) : whoIs("{{run.user}}", recipe)}`),
       ),
     ),
     rich(line(bold("Steps")), steps, more && line(italic(`… and ${more} more: see View as playbook.`))),
   );
 }
-
-export const findingLists = ({ validationErrors, warnings }: Findings): KnownBlock[] =>
-  present(
-    list("⛔ Errors to fix before saving", validationErrors.map(findingText), 1200),
-    list("⚠️ Warnings", warnings.map(findingText), 1000),
-  );

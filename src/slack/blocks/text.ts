@@ -4,7 +4,7 @@ import type { RichTextElement } from "@slack/types";
 const TOKEN = /<([#!]|https?:\/\/|mailto:)([^<>|\s]*)(?:\|([^<>]*))?>/g;
 const CHANNEL_OR_CODE = /<#([CG][A-Z0-9]+)(?:\|[^<>]*)?>|`([^`\n]{1,200})`/g;
 
-/** Spells out Slack's markup for channels, groups and links. `<@U…>` is left for `withNames`. */
+/** Spells out Slack's markup for channels, groups and links. `<@U…>` and `#C…` are left for `withNames`. */
 export const readable = (text: string): string =>
   text.replace(TOKEN, (_, kind: string, target: string, label?: string) => {
     if (kind === "#") return `#${label || target}`;

@@ -11,6 +11,7 @@ import { readableBy } from "../audience.ts";
 import { button, type Message } from "../blocks/blocks.ts";
 import { changesTo, pagesOf } from "../blocks/changes.ts";
 import { documentScreen, HISTORY_A_PAGE, pageOf } from "../blocks/paging.ts";
+import { withMentions } from "../blocks/plain-words.ts";
 import { findStatus } from "../find-status.ts";
 import type { IntentOf } from "../intents.ts";
 import { toPages } from "../markdown/pages.ts";
@@ -46,7 +47,7 @@ export async function showVersion(db: Db, team: Team, intent: IntentOf<"version"
   if (!saved) return undefined;
   const pages =
     intent.do === "version"
-      ? await toPages(renderPlaybook(saved.recipe, team))
+      ? await toPages(withMentions(renderPlaybook(saved.recipe, team)))
       : pagesOf(changesTo(saved.recipe, (await findVersion(db, name, version - 1))?.recipe));
   const buttons = [button("History", { do: "history", name })];
   const at = (page: number) => ({ ...intent, page });

@@ -1,4 +1,4 @@
-import { refreshOthers } from "../../drafts/refresh.ts";
+import { refreshCard, refreshOthers } from "../../drafts/refresh.ts";
 import type { Threads } from "../../drafts/threads.ts";
 import { textsIn } from "../../recipe/paths.ts";
 import { slackIdsIn } from "../../recipe/references.ts";
@@ -66,6 +66,11 @@ async function share(slack: Slack, claim: Claim, key: string, run: Run): Promise
   await postAll(slack, claim, key, to, inMessages(runTitle(run), blocks));
 }
 
+async function showCost({ threads }: Telling, db: Db, key: string, { name, version, draft, owner }: Run) {
+  if (draft) await refreshCard(threads, draft.threadId, { key, by: owner });
+  else if (version) await refreshOthers(db, threads, { name, version }, { key, by: owner });
+}
+
 export async function deliverNotice(telling: Telling, claim: Claim, key: string, what: Notice): Promise<void> {
   const { slack } = telling;
   const { db } = claim;
@@ -86,6 +91,8 @@ export async function deliverNotice(telling: Telling, claim: Claim, key: string,
       return turnedOff(telling, claim, key, what);
     case "confirmed":
       return what.from.channel ? tell(slack, what.to, what.from, confirmation(what)) : inDm(confirmation(what));
+    case "cost":
+      return showCost(telling, db, key, await readRun(db, what.run));
     case "share":
       return share(slack, claim, key, await readRun(db, what.run));
   }

@@ -5,15 +5,12 @@ import type { Delivery } from "../../../drafts/delivery.ts";
 import { refreshOthers } from "../../../drafts/refresh.ts";
 import type { Threads } from "../../../drafts/threads.ts";
 import { Fault, Unavailable } from "../../../fault.ts";
-import { openApprovals } from "../../../store/approvals.ts";
-import { findRecipe } from "../../../store/recipes.ts";
 import type { Outcome } from "../../../store/records.ts";
 import type { Db } from "../../../store/tables.ts";
 import { findRevision } from "../../../store/threads.ts";
 import { refusalOf, unlessRefused } from "../../../tools/slack/api.ts";
 import { button, type Message, notice } from "../../blocks/blocks.ts";
 import { named } from "../../blocks/text.ts";
-import { findStatus } from "../../find-status.ts";
 import { postOnce, update } from "../../send/post.ts";
 import type { ProgressUpdates } from "../../send/progress.ts";
 import { tell } from "../../send/tell.ts";
@@ -24,7 +21,7 @@ import { credentialNotice } from "../views/replies.ts";
 import type { Announcing } from "./announce.ts";
 import { announce } from "./announce.ts";
 import { showEndings } from "./approvals.ts";
-import { cannotRun } from "./cannot-run.ts";
+import { cardFacts } from "./card-facts.ts";
 import { gatherMaterial } from "./material.ts";
 import { isQuiet, NOT_READ, placementOf } from "./placement.ts";
 import { ensureRoot, leaveIfShared, moveToDm, recheckChannel, tellAside, whoseDm, whyLost } from "./root.ts";
@@ -34,25 +31,15 @@ const CANNOT_EDIT = /^(cant_update_message|edit_window_closed|block_mismatch)$/;
 const DRAFTING = notice("Recipebot is on it. Others will see nothing unless it makes a draft.");
 
 export function createDraftDelivery(known: Announcing, db: Db, threads: Threads, updates: ProgressUpdates): Delivery {
-  const { slack, team, catalog } = known;
+  const { slack, team } = known;
 
   async function rootView({ thread, turn }: ClaimedTurn, state: Progress | Outcome): Promise<Message> {
     const head = await findRevision(db, thread.id, thread.head);
     if (!head) return beforeDraft(thread, turn, state);
-    const similar = head.similar && !thread.saved ? catalog.listing(head.similar) : undefined;
-    const facts = {
-      team,
-      now: new Date(),
-      cannotRun: cannotRun(known, head.recipe),
-      status: thread.status === "saved" ? await findStatus(db, head.recipe.name) : undefined,
-      similar,
-      entry: thread.status === "saved" ? await findRecipe(db, head.recipe.name) : undefined,
-      isAwaiting: (await openApprovals(db, { threadId: thread.id })).length > 0,
-    };
     return card(
       thread,
       head,
-      facts,
+      await cardFacts(known, db, thread, head),
       "stage" in state ? `⏳ For ${named(turn.by.id)}: ${progressText(state)}…` : undefined,
     );
   }

@@ -9,7 +9,7 @@ import type { Recipe } from "../../../recipe/schema.ts";
 import { findRecipe } from "../../../store/recipes.ts";
 import type { Claim } from "../../../work/claim.ts";
 import { actions, button, list, type Message, message, notice, paragraph } from "../../blocks/blocks.ts";
-import { findingLists } from "../../blocks/summary.ts";
+import { findingLists } from "../../blocks/findings.ts";
 import { type Destination, postOnce } from "../../send/post.ts";
 import { tell } from "../../send/tell.ts";
 import { type Upload, uploadOnce } from "../../send/upload.ts";

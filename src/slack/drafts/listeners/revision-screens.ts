@@ -4,6 +4,7 @@ import { findRevision, findThread, listRevisions } from "../../../store/threads.
 import type { Message } from "../../blocks/blocks.ts";
 import { changesTo, clashOf, pagesOf } from "../../blocks/changes.ts";
 import { documentScreen, HISTORY_A_PAGE, pageOf } from "../../blocks/paging.ts";
+import { withMentions } from "../../blocks/plain-words.ts";
 import type { IntentOf } from "../../intents.ts";
 import { codePages, toPages } from "../../markdown/pages.ts";
 import { revisionsScreen } from "../views/revisions.ts";
@@ -27,7 +28,7 @@ export async function showRevision(
     case "json":
       return screenOf(codePages(JSON.stringify(recipe, null, 2)));
     case "playbook":
-      return people.withNames(screenOf(await toPages(renderPlaybook(recipe, team))));
+      return people.withNames(screenOf(await toPages(withMentions(renderPlaybook(recipe, team)))));
     case "revision-changes": {
       const clash = clashOf(revision);
       const changes = changesTo(recipe, (await findRevision(db, thread.id, number - 1))?.recipe);

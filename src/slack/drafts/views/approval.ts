@@ -47,7 +47,7 @@ export function approvalRequest(asked: Asked, subject: Subject, ending?: Ending)
   const { request, threadId: thread, number: turn } = asked;
   const { diff, name } = asked.outcome;
   const recipe = diff ? undefined : subject.recipe;
-  const [first, ...more] = pagesOf(diff ? sectionsOf(diff) : recipe ? contentsOf(recipe) : []);
+  const [first, ...more] = pagesOf(diff ? sectionsOf(diff, subject.recipe) : recipe ? contentsOf(recipe) : []);
   const text = `${named(asked.by.id)} ${ending ? "asked" : "asks"} to ${requestText(asked)}.`;
   const verdict = ending && endingText(ending);
   const dm = message(

@@ -25,9 +25,12 @@ import {
   rich,
 } from "../../blocks/blocks.ts";
 import { overwriteWarnings } from "../../blocks/changes.ts";
+import type { Cost } from "../../blocks/cost.ts";
+import { findingLists } from "../../blocks/findings.ts";
+import { inPlainWords } from "../../blocks/plain-words.ts";
 import type { Status } from "../../blocks/status.ts";
 import { statusButtons, statusText } from "../../blocks/status.ts";
-import { findingLists, recipeSummary } from "../../blocks/summary.ts";
+import { recipeSummary } from "../../blocks/summary.ts";
 import { named, ping, words } from "../../blocks/text.ts";
 import { resultText } from "./outcomes.ts";
 
@@ -42,6 +45,9 @@ export interface CardFacts {
   /** What the catalog now holds under the name that the thread saved. */
   entry?: Pick<StoredRecipe, "version" | "archived">;
   isAwaiting?: boolean;
+  /** By an entry that this draft does not build on, so that Save would refuse it. */
+  isNameTaken?: boolean;
+  cost?: Cost;
 }
 
 export function saveButton(thread: Thread, revision: Revision): Button {
@@ -136,28 +142,37 @@ export function card(thread: Thread, revision: Revision, facts: CardFacts, busy?
     return message(text, paragraph(text), context(busy), actions(button("Reopen", { do: "restore", ...at })));
   }
   const saved = savedState(thread, facts);
-  const { similar } = facts;
+  const { similar, cost } = facts;
+  const worded = (text: string) => inPlainWords(text, recipe);
+  // That warning is the worst case for a month.
+  const warnings = revision.warnings.filter(({ code }) => !cost || code !== "CRON_TOO_FREQUENT");
   const status = saved === "current" ? facts.status : undefined;
+  const owner = status?.on?.version === status?.version ? status?.on?.owner : undefined;
   return message(
     `${saved ? { current: "Saved", replaced: "Replaced", archived: "Archived" }[saved] : "Draft"}: ${title}`,
     header(title),
     status && paragraph(facts.cannotRun && !status.on ? facts.cannotRun : statusText(status)),
     context(clip(recipe.name, 70), savedText(thread, revision, facts), `Revision ${number}`),
     context(thread.moved),
-    paragraph(recipe.description, 400),
-    recipeSummary(recipe, facts.team, facts.now, status !== undefined && status.on?.version === status.version),
+    paragraph(worded(recipe.description), 400),
+    recipeSummary(recipe, facts.team, facts.now, { owner, cost }),
     rich(
       quote(
         [clip(revision.reasoning, 400), revision.change && `Latest change: ${revision.change}`]
+          .map((text) => worded(text ?? ""))
           .filter(Boolean)
           .join("\n"),
         600,
       ),
     ),
-    list("Assumptions", revision.assumptions, 700),
-    list("Questions", revision.questions, 700),
+    list("Assumptions", revision.assumptions.map(worded), 700),
+    list("Questions", revision.questions.map(worded), 700),
     !saved && overwriteWarnings(revision),
-    findingLists(revision),
+    facts.isNameTaken &&
+      paragraph(
+        `⚠️ The name \`${clip(recipe.name, 70)}\` is taken. Before you save, choose another with Refine or Edit by hand.`,
+      ),
+    findingLists({ ...revision, warnings }, revision.questions),
     context(similar && `💡 ${similar.name} in the catalog may already do this: ${clip(similar.description, 150)}`),
     actions(similar && runInstead(similar.name)),
     context(!saved && howItRuns(revision, facts)),

@@ -2,7 +2,7 @@
 
 import type { KnownBlock } from "@slack/types";
 import { linesOf } from "../../../recipe/diff.ts";
-import { clip, listed } from "../../../recipe/words.ts";
+import { listed } from "../../../recipe/words.ts";
 import type { Activation } from "../../../store/activations.ts";
 import { askerOf, type Outcome, type Revision, type Thread, type Turn, type Version } from "../../../store/records.ts";
 import {
@@ -19,8 +19,9 @@ import {
   rich,
 } from "../../blocks/blocks.ts";
 import { briefLists, isCut, overwriteWarnings } from "../../blocks/changes.ts";
+import { findingLists } from "../../blocks/findings.ts";
+import { briefly, inPlainWords, withMentions } from "../../blocks/plain-words.ts";
 import { turnOffButton, turnOnButton } from "../../blocks/status.ts";
-import { findingLists } from "../../blocks/summary.ts";
 import { bold, named, words } from "../../blocks/text.ts";
 import type { Commands } from "../../intents.ts";
 import { nextStepButtons, saveButton, takeTheirsButton, testButton } from "./card.ts";
@@ -46,15 +47,16 @@ export function revisedReply(
   const title = `Revision ${revision.number}`;
   const hasMore = [before, revision.clash].some((other) => other && isCut(other.recipe, revision.recipe));
   return message(
-    `${title}: ${clip((diff && linesOf(diff).join("; ")) || revision.recipe.title, 300)}`,
+    `${title}: ${briefly(inPlainWords((diff && linesOf(diff).join("; ")) || revision.recipe.title, revision.recipe), 300)}`,
     request(turn),
     context(title, asked ? `Asked for by ${named(revision.by)}` : `${revision.cause}  ·  ${named(revision.by)}`),
-    (asked || turn.request.kind === "redo") && paragraph(revision.change ?? revision.reasoning, 500),
-    diff ? briefLists(diff) : paragraph("The draft is on the card at the top of this thread."),
+    (asked || turn.request.kind === "redo") &&
+      paragraph(inPlainWords(revision.change ?? revision.reasoning, revision.recipe), 500),
+    diff ? briefLists(diff, revision.recipe) : paragraph("The draft is on the card at the top of this thread."),
     overwriteWarnings(revision),
     list("Taken off the card, since these may no longer hold", dropped, 700),
-    asked && list("Questions", revision.questions, 700),
-    findingLists(revision),
+    asked && list("Questions", revision.questions.map(withMentions), 700),
+    findingLists(revision, revision.questions),
     actions(
       button("Refine", { do: "refine", ...at }),
       saveButton(thread, revision),

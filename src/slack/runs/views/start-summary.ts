@@ -21,6 +21,7 @@ import type { Prepared } from "../../../runs/prepare.ts";
 import type { NamedChannel, Setup } from "../../../store/run-records.ts";
 import { context, line, list, paragraph, present, rich } from "../../blocks/blocks.ts";
 import { pagesOf, sectionsOf } from "../../blocks/changes.ts";
+import { inPlainWords, whoIs } from "../../blocks/plain-words.ts";
 import { bold, named, words } from "../../blocks/text.ts";
 
 const MOST_DIFF_PAGES = 10;
@@ -30,11 +31,6 @@ const labelled = (label: string, items: string[], none?: string): RichTextElemen
     ? [...bold(`\n${label}  `), ...words(clip(listed([...new Set(items)]) || (none ?? ""), 1500))]
     : [];
 
-const CHOSEN = new Map([
-  ["event.user", "the person behind the event"],
-  ["event.thread", "the event's thread"],
-]);
-
 /** The recipients that are known only once it runs. */
 function chosenRecipients(setup: Setup): string[] {
   return recipesOf(setup)
@@ -43,9 +39,10 @@ function chosenRecipients(setup: Setup): string[] {
       const paths = referencesIn((step.kind === "notify" ? step.to : onFailOf(step)?.to) ?? "");
       const isPicked = ({ root }: Reference) =>
         root === "steps" || root === "previous" || (root === "item" && lane && "step" in lane.over);
-      return paths.flatMap(
-        (one) => CHOSEN.get(one.path) ?? (isPicked(one) ? "up to 50 members or threads that Claude picks" : []),
-      );
+      return paths.flatMap((one) => {
+        if (one.root === "event") return whoIs(one.raw, setup.recipe);
+        return isPicked(one) ? "up to 50 members or threads that Claude picks" : [];
+      });
     });
 }
 
@@ -126,13 +123,13 @@ function toolText(team: Team, name: string, repos: string[]): string {
 
 /** All that differs from what runs now, in the recipe and in those that it calls. */
 export function differences(running: Setup, next: Setup): KnownBlock[] {
-  const sections = sectionsOf(wholeDiff(running.recipe, next.recipe));
+  const sections = sectionsOf(wholeDiff(running.recipe, next.recipe), next.recipe);
   for (const entry of next.called) {
     const before = running.called.find(({ name }) => name === entry.name);
     if (!before || same(before, entry)) continue;
     const lines =
       "recipe" in before && "recipe" in entry
-        ? linesOf(wholeDiff(before.recipe, entry.recipe))
+        ? linesOf(wholeDiff(before.recipe, entry.recipe)).map((one) => inPlainWords(one, entry.recipe))
         : ["Its text or files have changed."];
     sections.push([`Changed in ${entry.name}`, lines]);
   }

@@ -1,0 +1,31 @@
+import { forkPoint } from "../../../catalog/publish.ts";
+import { needsModel, pin } from "../../../runs/pin.ts";
+import { openApprovals } from "../../../store/approvals.ts";
+import { findRecipe } from "../../../store/recipes.ts";
+import type { Revision, Thread } from "../../../store/records.ts";
+import { lastPaidRun } from "../../../store/runs.ts";
+import type { Db } from "../../../store/tables.ts";
+import { findStatus } from "../../find-status.ts";
+import type { CardFacts } from "../views/card.ts";
+import type { Announcing } from "./announce.ts";
+import { cannotRun } from "./cannot-run.ts";
+
+export async function cardFacts(known: Announcing, db: Db, thread: Thread, head: Revision): Promise<CardFacts> {
+  const { team, catalog } = known;
+  const { recipe, base, number } = head;
+  const { name } = recipe;
+  const isSaved = thread.status === "saved";
+  const entry = await findRecipe(db, name);
+  const measured = { draft: { threadId: thread.id, revision: number }, version: isSaved ? thread.saved?.version : 0 };
+  return {
+    team,
+    now: new Date(),
+    cannotRun: cannotRun(known, recipe),
+    status: isSaved ? await findStatus(db, name) : undefined,
+    similar: head.similar && !thread.saved ? catalog.listing(head.similar) : undefined,
+    entry,
+    isAwaiting: (await openApprovals(db, { threadId: thread.id })).length > 0,
+    isNameTaken: !isSaved && (entry ? (await forkPoint(db, name, thread.id, base)) === 0 : Boolean(catalog.find(name))),
+    cost: needsModel(pin(catalog, recipe)) ? await lastPaidRun(db, name, measured) : "free",
+  };
+}
