@@ -12,7 +12,7 @@ parameters:
 example:
   name: channel-digest
   title: Channel digest
-  description: Sums up the decisions and open questions in a channel.
+  description: Sums up what was said in a channel.
   triggers: [channel digest]
   start: { kind: schedule, cron: "0 9 * * 1", timezone: America/New_York }
   channel: "#general"

@@ -14,13 +14,13 @@ parameters:
       description: People who must agree each time
 
 example:
-  name: timesheet-reminder
-  title: Timesheet reminder
-  description: Reminds people to fill in their timesheets.
-  triggers: [timesheet reminder]
+  name: reminder
+  title: Reminder
+  description: Sends a reminder.
+  triggers: [send a reminder]
   start: { kind: schedule, cron: "0 15 * * 5", timezone: America/New_York }
   message: Please fill in your timesheet before you leave today. Thank you!
-  to: "#general"
+  to: "{{run.user}}"
 
 recipe:
   steps:

@@ -58,6 +58,7 @@ function faultsOf(block: Block, surface: Surface): string[] {
     if (!initialOptions(element).every((initial) => offered.some((option) => isDeepStrictEqual(option, initial)))) {
       faults.push("an initial option must match one of the options exactly");
     }
+    if (repeated(offered.map(({ value }) => value)).length > 0) faults.push("option values must differ");
     if (element.type === "number_input" && surface !== "modal") faults.push("number_input works only in modals");
   }
   if (block.type === "table") {

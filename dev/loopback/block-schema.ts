@@ -51,21 +51,41 @@ const overflow = z.strictObject({
   options: options(menuOption.extend({ url: url.optional() }), 5),
   confirm,
 });
+const chooser = { ...field, placeholder, confirm };
+const several = { ...chooser, max_selected_items: z.int().min(1).optional() };
+const offered = {
+  options: options(menuOption, 100).optional(),
+  option_groups: z
+    .array(z.strictObject({ label: plain(75), options: options(menuOption, 100) }))
+    .min(1)
+    .max(100)
+    .optional(),
+};
+const hasOneList = (menu: { options?: unknown; option_groups?: unknown }) => !menu.options !== !menu.option_groups;
 const select = z
+  .strictObject({ type: z.literal("static_select"), ...chooser, ...offered, initial_option: menuOption.optional() })
+  .refine(hasOneList, "needs either options or option_groups");
+const multiSelect = z
+  .strictObject({ type: z.literal("multi_static_select"), ...several, ...offered, initial_options: options(menuOption, 100).optional() })
+  .refine(hasOneList, "needs either options or option_groups");
+
+const userId = z.string().regex(/^[UW][A-Z0-9]+$/, "must be a user's id");
+const conversationId = z.string().regex(/^[CDGUW][A-Z0-9]+$/, "must be a conversation's id");
+const filter = z
   .strictObject({
-    type: z.literal("static_select"),
-    ...field,
-    placeholder,
-    options: options(menuOption, 100).optional(),
-    option_groups: z
-      .array(z.strictObject({ label: plain(75), options: options(menuOption, 100) }))
-      .min(1)
-      .max(100)
-      .optional(),
-    initial_option: menuOption.optional(),
-    confirm,
+    include: z.array(z.enum(["im", "mpim", "private", "public"])).min(1).optional(),
+    exclude_external_shared_channels: flag,
+    exclude_bot_users: flag,
   })
-  .refine((menu) => !menu.options !== !menu.option_groups, "needs either options or option_groups");
+  .optional();
+const pickers = [
+  z.strictObject({ type: z.literal("users_select"), ...chooser, initial_user: userId.optional() }),
+  z.strictObject({ type: z.literal("multi_users_select"), ...several, initial_users: z.array(userId).optional() }),
+  z.strictObject({ type: z.literal("conversations_select"), ...chooser, filter, initial_conversation: conversationId.optional() }),
+  z.strictObject({ type: z.literal("multi_conversations_select"), ...several, filter, initial_conversations: z.array(conversationId).optional() }),
+  z.strictObject({ type: z.literal("timepicker"), ...chooser, initial_time: z.iso.time({ precision: -1 }).optional() }),
+  z.strictObject({ type: z.literal("datepicker"), ...chooser, initial_date: z.iso.date().optional() }),
+] as const;
 const checkboxes = z.strictObject({
   type: z.literal("checkboxes"),
   ...field,
@@ -108,7 +128,7 @@ const numberInput = z
   .refine((input) => input.is_decimal_allowed || !input.initial_value?.includes("."), "initial_value is a decimal");
 
 const control = z.discriminatedUnion("type", [button, overflow, select, checkboxes, radios]);
-const inputElement = z.discriminatedUnion("type", [select, checkboxes, radios, textInput, numberInput]);
+const inputElement = z.discriminatedUnion("type", [select, multiSelect, ...pickers, checkboxes, radios, textInput, numberInput]);
 
 const emphasis = { bold: flag, italic: flag, strike: flag, underline: flag };
 const style = z.strictObject({ ...emphasis, code: flag }).optional();
@@ -120,7 +140,7 @@ const inline = z.discriminatedUnion("type", [
   richText,
   richLink,
   z.strictObject({ type: z.literal("emoji"), name: word, unicode: word.optional(), style }),
-  z.strictObject({ type: z.literal("user"), user_id: z.string().regex(/^[UW][A-Z0-9]+$/), style: mentionStyle }),
+  z.strictObject({ type: z.literal("user"), user_id: userId, style: mentionStyle }),
   z.strictObject({ type: z.literal("channel"), channel_id: z.string().regex(/^[CDG][A-Z0-9]+$/), style: mentionStyle }),
   z.strictObject({ type: z.literal("usergroup"), usergroup_id: word, style: mentionStyle }),
   z.strictObject({ type: z.literal("broadcast"), range: z.enum(["here", "channel", "everyone"]), style: mentionStyle }),

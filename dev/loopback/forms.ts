@@ -1,9 +1,10 @@
+import * as z from "zod";
 import type { Block, Element } from "./block-schema.ts";
-import { elementsOf, initialOptions, optionsOf } from "./elements.ts";
+import { elementsOf, initialValues, optionsOf, pickable, takesSeveral } from "./elements.ts";
 import { read } from "./text.ts";
 import type { View } from "./workspace.ts";
 
-/** Text, a number, an option's text or value, or several of those for checkboxes. `""` and `[]` clear a field. */
+/** Text, a number, an option's text or value, `@Ada`, `#general`, or a list where several can be chosen. `""` and `[]` clear a field. */
 export type Entry = string | number | string[];
 type InputBlock = Extract<Block, { type: "input" }>;
 
@@ -27,11 +28,16 @@ export function valuesOf(element: Element, entry: Entry): string[] {
   const given = [entry].flat().map(String).filter(Boolean);
   if (element.type === "number_input") return given;
   if (element.type === "plain_text_input") return element.multiline ? given : given.map((t) => t.replace(/\n/g, " "));
-  const options = optionsOf(element);
+  if (given.length > 1 && !takesSeveral(element)) throw new Error(`A ${element.type} holds only one value.`);
+  if (element.type === "timepicker") return given.map((time) => z.iso.time({ precision: -1 }).parse(time));
+  if (element.type === "datepicker") return given.map((date) => z.iso.date().parse(date));
+  const options = pickable(element) ?? optionsOf(element).map(({ value, text }) => ({ value, label: read(text) }));
   return given.map((name) => {
-    const option = options.find(({ value }) => value === name) ?? options.find(({ text }) => read(text) === name);
-    if (!option) throw new Error(`There is no option "${name}". There is: ${options.map((o) => read(o.text))}.`);
-    return option.value;
+    const option = options.find(({ value }) => value === name) ?? options.find(({ label }) => label === name);
+    if (option) return option.value;
+    // A picker can begin with someone who is not in the cast.
+    if (initialValues(element).includes(name)) return name;
+    throw new Error(`There is no option "${name}". There is: ${options.map(({ label }) => label)}.`);
   });
 }
 
@@ -42,18 +48,28 @@ export function fill(view: View, entries: Record<string, Entry>): void {
   }
 }
 
-function current(view: View, block: Block, element: Element): string[] {
-  const initial = "initial_value" in element ? [element.initial_value ?? ""].filter(Boolean) : undefined;
-  return view.entered.get(inputKey(block, element)) ?? initial ?? initialOptions(element).map(({ value }) => value);
-}
+const current = (view: View, block: Block, element: Element): string[] =>
+  view.entered.get(inputKey(block, element)) ?? initialValues(element);
+
+/** The key under which a picker sends what it holds. */
+const PICKED: Partial<Record<Element["type"], string>> = {
+  users_select: "selected_user",
+  multi_users_select: "selected_users",
+  conversations_select: "selected_conversation",
+  multi_conversations_select: "selected_conversations",
+  timepicker: "selected_time",
+  datepicker: "selected_date",
+};
 
 /** An element's value, as an action or a view's state carries it. */
 export function wireValue(element: Element, values: string[]) {
   const { type } = element;
   if (type === "button") return { type, text: element.text, value: element.value };
   if (type === "plain_text_input" || type === "number_input") return { type, value: values[0] ?? null };
+  const key = PICKED[type];
+  if (key) return { type, [key]: takesSeveral(element) ? values : (values[0] ?? null) };
   const chosen = optionsOf(element).filter((option) => values.includes(option.value));
-  return type === "checkboxes" ? { type, selected_options: chosen } : { type, selected_option: chosen[0] ?? null };
+  return takesSeveral(element) ? { type, selected_options: chosen } : { type, selected_option: chosen[0] ?? null };
 }
 
 export function stateOf(view: View) {

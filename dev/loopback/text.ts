@@ -1,6 +1,6 @@
 import type { Block, Element, Inline, RichPart, TextObject } from "./block-schema.ts";
 import { ada, ben, bot, type Channel, channels, cleo, guest, outsider, type Person } from "./cast.ts";
-import { optionsOf } from "./elements.ts";
+import { initialValues, optionsOf } from "./elements.ts";
 import type { Message, View } from "./workspace.ts";
 
 const names = new Map(
@@ -54,7 +54,7 @@ export function read(text: TextObject | undefined): string {
 
 function readElement(element: Element | undefined): string {
   if (!element) return "";
-  if ("initial_value" in element) return element.initial_value ?? "";
+  if (element.type !== "button" && optionsOf(element).length === 0) return initialValues(element).map(nameOf).join(", ");
   const labels = element.type === "button" ? [element] : optionsOf(element);
   return labels.map(({ text }) => `[${read(text)}]`).join(" ");
 }

@@ -2,6 +2,7 @@ import jsone from "json-e";
 import * as z from "zod";
 import { Fault, messageOf } from "../fault.ts";
 import type { Finding } from "./checks/context.ts";
+import { explainIssue } from "./checks/shape.ts";
 import { isObject, type JsonObject } from "./json.ts";
 import { isName } from "./name.ts";
 import { recipeSchema } from "./schema.ts";
@@ -120,11 +121,11 @@ const MAX_FINDINGS = 20;
 
 function parameterFindings(pattern: Pattern, given: JsonObject, issues: z.core.$ZodIssue[]): Finding[] {
   const names = Object.keys(pattern.parameters.properties);
-  const findings = issues.slice(0, MAX_FINDINGS).map(({ path, message }) => {
-    const where = path.join(".");
-    return given[String(path[0])] === undefined
-      ? failure(where, `\`${where}\` is required.`, `Give \`${where}\` a value.`)
-      : failure(where, `\`${where}\` is not valid. ${message}.`, "Correct it.");
+  const findings = issues.slice(0, MAX_FINDINGS).map((issue) => {
+    const where = issue.path.join(".");
+    return given[String(issue.path[0])] === undefined
+      ? failure(where, `\`${where}\` is required.`, "Give it a value.")
+      : failure(where, ...explainIssue(issue, given));
   });
   for (const name of Object.keys(given)
     .filter((key) => !names.includes(key))

@@ -7,6 +7,7 @@ import { asMessages, createScreens } from "./catalog/screens.ts";
 import { onDraftClick } from "./drafts/listeners/clicks.ts";
 import { submitDraftForm } from "./drafts/listeners/forms.ts";
 import { listenForMessages } from "./drafts/listeners/messages.ts";
+import { redrawForm } from "./drafts/listeners/redraw.ts";
 import type { DraftListening } from "./drafts/listeners/start.ts";
 import { draftCommand, startEdit } from "./drafts/listeners/start.ts";
 import { listenForHome } from "./home/listener.ts";
@@ -49,7 +50,7 @@ export function listenForFeatures(
   listenForClicks(app, slack, (click, intent) => {
     if (isCatalogIntent(intent)) return onCatalogClick(slack, screens, click, intent);
     return isRunIntent(intent) ? onRunClick(running, click, intent) : onDraftClick(drafting, click, intent);
-  });
+  }, (body, by) => redrawForm(drafting, body, by));
   listenForForms(app, slack, (submitted, purpose) => {
     if (purpose.form === "use") return submitUse(running, submitted, purpose);
     return purpose.form === "start"

@@ -13,6 +13,8 @@ export const LIMITS = {
   postText: 40_000,
   updateText: 4000,
   optionText: 75,
+  /** In a menu, or in each of its groups. */
+  options: 100,
   buttonText: 75,
   confirmTitle: 100,
   confirmText: 300,
@@ -22,6 +24,7 @@ export const LIMITS = {
   inputHint: 300,
   inputText: 3000,
   viewBlocks: 100,
+  viewBytes: 250_000,
   /** A view may have 250 kB, and a character takes up to three bytes. */
   viewText: 60_000,
   /** A Socket Mode frame must be smaller than this. */

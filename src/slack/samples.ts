@@ -18,8 +18,9 @@ import { recipeHelp } from "./catalog/listeners.ts";
 import { contentsScreen, filesScreen } from "./catalog/reading-views.ts";
 import { entriesOf, listScreen, problemsScreen, searchScreen, unknownScreen } from "./catalog/views.ts";
 import { askFields } from "./drafts/forms/ask-form.ts";
-import { handFields } from "./drafts/forms/hand-form.ts";
+import { handFields } from "./drafts/forms/hand-fields.ts";
 import { patternFields } from "./drafts/forms/pattern-form.ts";
+import { startFields } from "./drafts/forms/start-fields.ts";
 import { approvalRequest } from "./drafts/views/approval.ts";
 import { beforeDraft, card } from "./drafts/views/card.ts";
 import { draftHelp, patternsScreen } from "./drafts/views/help.ts";
@@ -42,6 +43,7 @@ export async function sampleViews(
   const made = patterns.map((pattern) => instantiatePattern(pattern, pattern.example)).find((result) => result.ok);
   const schedule = { kind: "schedule", cron: "0 9 * * 1", timezone: "UTC" } as const;
   const recipe = { ...recipeSchema.parse(made?.value), start: schedule };
+  const fortnightly = { ...schedule, every: { count: 2, unit: "week", from: "2027-01-04" } } as const;
   const edited = { ...recipe, title: "Another title", triggers: ["sample"] };
   const [{ name }, by, at, url] = [recipe, "U012ABCDEF", timestamp(), "https://example.com"];
   const finding = { code: "SAMPLE", path: "name", message: "A finding about <#C012ABCDEF>.", fix: "Its `fix`." };
@@ -129,10 +131,11 @@ export async function sampleViews(
     ["revisions", modal("Revisions", revisionsScreen(thread, [head, first], 0).blocks)],
     ["patterns", modal("Patterns", patternsScreen(patterns).blocks)],
     ["refine form", formView("Refine", "Send", { form: "ask", from }, askFields(true))],
-    ["hand form", formView("Edit by hand", "Apply", { form: "ask", from }, handFields(recipe).fields)],
+    ["hand form", formView("Edit by hand", "Apply", { form: "ask", from }, handFields(recipe, { team }).fields)],
+    ["schedule form", formView("Schedule", "Apply", { form: "ask", from }, startFields(fortnightly))],
     ...patterns.map((pattern): [string, View] => [
       `${pattern.id} form`,
-      formView(pattern.id, "Create", { form: "ask", from }, patternFields(pattern)),
+      formView(pattern.title, "Create", { form: "ask", from }, patternFields(pattern, { team })),
     ]),
     ...(await sampleRunViews(team, recipe, MARKDOWN)),
     [

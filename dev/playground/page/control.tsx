@@ -1,8 +1,9 @@
 import { type KeyboardEvent, useRef, useState } from "react";
 import type { Block, Element } from "../../loopback/block-schema.ts";
-import { initialOptions, optionsOf } from "../../loopback/elements.ts";
+import { initialValues, optionsOf } from "../../loopback/elements.ts";
 import { read } from "../../loopback/text.ts";
 import { Dialog, Menu } from "./overlays.tsx";
+import { Select } from "./select.tsx";
 import { useSession } from "./session.ts";
 import { Link, Text } from "./text.tsx";
 
@@ -54,7 +55,7 @@ function Widget({ block, element, onUse }: { block: Block; element: Element; onU
   const dispatch = !input || input.dispatch_action ? onUse : undefined;
   const field = { name: input?.block_id, "aria-label": input && read(input.label) };
   const options = optionsOf(element);
-  const initial = initialOptions(element).map(({ value }) => value);
+  const initial = initialValues(element);
 
   switch (element.type) {
     case "button": {
@@ -70,18 +71,15 @@ function Widget({ block, element, onUse }: { block: Block; element: Element; onU
       return <Menu name="More options" items={items} />;
     }
     case "static_select":
-      return (
-        <select {...field} defaultValue={initial[0] ?? ""} onChange={(event) => dispatch?.([event.target.value])}>
-          <option value="" hidden={!input?.optional}>
-            {read(element.placeholder) || "Select an item"}
-          </option>
-          {options.map(({ text, value }) => (
-            <option key={value} value={value}>
-              {read(text)}
-            </option>
-          ))}
-        </select>
-      );
+    case "multi_static_select":
+    case "users_select":
+    case "multi_users_select":
+    case "conversations_select":
+    case "multi_conversations_select":
+      return <Select element={element} field={field} optional={input?.optional} onUse={dispatch} />;
+    case "timepicker":
+    case "datepicker":
+      return <input {...field} type={element.type === "timepicker" ? "time" : "date"} defaultValue={initial[0]} />;
     case "checkboxes":
     case "radio_buttons": {
       const checked = (group: HTMLElement) => [...group.querySelectorAll("input")].filter((box) => box.checked);

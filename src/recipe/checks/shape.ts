@@ -53,8 +53,10 @@ function nameAt(trail: Trail): string {
 function explainLimit(issue: z.core.$ZodIssueTooBig | z.core.$ZodIssueTooSmall, value: unknown): [string, string] {
   const limit = Number(issue.code === "too_big" ? issue.maximum : issue.minimum);
   const bound = issue.code === "too_big" ? "at most" : issue.inclusive ? "at least" : "more than";
-  if (typeof value === "string")
-    return [`has ${counted(value.length, "character")}`, `Shorten it to ${counted(limit, "character")}.`];
+  if (typeof value === "string") {
+    const change = issue.code === "too_big" ? "Shorten it to" : "Give it at least";
+    return [`has ${counted(value.length, "character")}`, `${change} ${counted(limit, "character")}.`];
+  }
   if (Array.isArray(value))
     return [`has ${counted(value.length, "item")}`, `Give it ${bound} ${counted(limit, "item")}.`];
   return [`is ${value}, which is out of range`, `Make it ${bound} ${limit}.`];
@@ -97,6 +99,7 @@ function explain(issue: Issue, value: unknown): [string, string] {
           "Move this step out of the lane, or let one agent step do the inner loop.",
         ];
       }
+      if (field !== "kind") return ["is not of a kind that fits here", "Correct it."];
       const kinds =
         issue.path[0] === "start" ? "manual, schedule or event" : "agent, each, gate, approval, notify or recipe";
       return [
@@ -110,6 +113,12 @@ function explain(issue: Issue, value: unknown): [string, string] {
         issue.code === "invalid_value" ? `Use ${choices(issue.values.map(String))}.` : `${issue.message}.`,
       ];
   }
+}
+
+/** A validator's complaint about a part of `root`, in words: what is wrong, and the fix. */
+export function explainIssue(issue: Issue, root: unknown): [message: string, fix: string] {
+  const [problem, fix] = explain(issue, valueAt(root, issue.path));
+  return [`${nameAt(issue.path)} ${problem}.`, fix];
 }
 
 function reportIssue(issue: Issue, root: unknown, report: Report): void {
@@ -128,8 +137,7 @@ function reportIssue(issue: Issue, root: unknown, report: Report): void {
       `Use ${choices(EVENTS)}, or poll on a schedule.`,
     );
   } else {
-    const [problem, fix] = explain(issue, value);
-    report("SCHEMA_INVALID", issue.path, `${nameAt(issue.path)} ${problem}.`, fix);
+    report("SCHEMA_INVALID", issue.path, ...explainIssue(issue, root));
   }
 }
 

@@ -24,8 +24,7 @@ export const findingAtBox = (finding: Finding): string =>
     .replace(/^(?:Entry (\d+) of )?“[\w.]+” (?=is |has |must |cannot be (?:“|\w+\.))/, (whole, entry?: string) => {
       if (!/^(?:SCHEMA_INVALID|PATTERN_INSTANTIATION_FAILED)$/.test(finding.code)) return whole;
       return entry ? `Line ${entry} ` : "This ";
-    })
-    .replaceAll("`", "");
+    });
 
 /** An input with no value is what the drafter's questions ask for, and would be said twice. */
 function unasked(warnings: Finding[], questions: string[]): Finding[] {

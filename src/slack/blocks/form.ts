@@ -1,35 +1,17 @@
-// A form is a list of fields, from which both its blocks and the reading of its answers follow.
-
 import type { ViewStateValue } from "@slack/bolt";
-import type { InputBlock, KnownBlock, ModalView, PlainTextOption } from "@slack/types";
+import type { InputBlock, KnownBlock, ModalView } from "@slack/types";
 import * as z from "zod";
-import type { Finding } from "../../recipe/checks/context.ts";
-import { findingText, newFindings } from "../../recipe/checks/findings.ts";
-import { same } from "../../recipe/json.ts";
-import { clip } from "../../recipe/words.ts";
 import type { Request } from "../../store/records.ts";
 import { LIMITS } from "../limits.ts";
 import { plain } from "./blocks.ts";
+import { type Field, isShown, type Values, valuesOf } from "./fields.ts";
+import { inputsOf } from "./inputs.ts";
 import { modal } from "./modal.ts";
-
-export interface Field {
-  /** Where its value goes, as an edit or a finding would address it. */
-  path: string;
-  label: string;
-  hint?: string;
-  kind: "line" | "text" | "lines" | "number" | "json" | "choice";
-  value?: unknown;
-  required?: boolean;
-  choices?: unknown[];
-}
 
 export type Answers = Record<string, Record<string, ViewStateValue>>;
 
 /** Messages by the path of the field that shows them. */
 export type FieldErrors = Record<string, string>;
-
-/** What the boxes hold, by path. */
-export type Values = Map<string, unknown>;
 
 /** A form to be shown again on a newer revision, with what was typed merged into `fields`. */
 export interface Again {
@@ -87,102 +69,20 @@ export const readPurpose = (metadata: string): Purpose => purposeSchema.parse(JS
 export const readFrom = (metadata: string): z.infer<typeof from> =>
   metadata ? z.object({ from }).parse(JSON.parse(metadata)).from : {};
 
-/** The field's value as the text in its box. */
-export function boxText({ kind, value }: Field): string {
-  if (value === undefined) return "";
-  if (kind === "json") return JSON.stringify(value, null, 2);
-  return Array.isArray(value) ? value.join("\n") : String(value);
-}
-
-function elementOf(field: Field, action_id: string): InputBlock["element"] {
-  if (field.kind !== "choice") {
-    const multiline = field.kind !== "line" && field.kind !== "number";
-    return { type: "plain_text_input", action_id, multiline, initial_value: boxText(field) || undefined };
-  }
-  const choices = field.choices ?? [];
-  const options = choices.map((choice, index): PlainTextOption => {
-    const label = typeof choice === "boolean" ? (choice ? "Yes" : "No") : String(choice);
-    return { text: plain(label, LIMITS.optionText), value: String(index) };
-  });
-  return { type: "static_select", action_id, options, initial_option: options[choices.indexOf(field.value)] };
-}
-
-export function formView(
-  title: string,
-  submit: string,
-  purpose: Purpose,
-  fields: Field[],
-  notes: KnownBlock[] = [],
-): ModalView {
+/** The blocks of the fields that are shown while the form holds these values. */
+export function inputBlocks(purpose: Purpose, fields: Field[], values: Values = valuesOf(fields)): InputBlock[] {
   // Slack keeps what a box holds for as long as its ids stay, and a form on another revision must show that one.
   const actionId = purpose.form === "hand" ? `value-${purpose.revision}` : "value";
-  const inputs = fields.map(
-    (field): KnownBlock => ({
-      type: "input",
-      block_id: field.path,
-      label: plain(field.label, LIMITS.inputLabel),
-      hint: field.hint ? plain(field.hint, LIMITS.inputHint) : undefined,
-      optional: !field.required,
-      element: elementOf(field, actionId),
-    }),
-  );
-  return {
-    ...modal(title, [...notes, ...inputs]),
-    callback_id: FORM,
-    private_metadata: JSON.stringify(purpose),
-    submit: plain(submit, LIMITS.modalTitle),
-    close: plain("Cancel", LIMITS.modalTitle),
-  };
+  const redraws = ({ path }: Field) => fields.some(({ only }) => only?.path === path);
+  return fields
+    .filter((field) => isShown(field, fields, values))
+    .flatMap((field) => inputsOf(field, actionId, redraws(field)));
 }
 
-/** Takes `$20` and `2,50`, and refuses `1,000`, which could be either of two numbers. */
-function readNumber(text: string): number {
-  const digits = text.replace(/^\$\s*|\s*\$$/g, "").replace(/^(\d+),(\d{1,2})$/, "$1.$2");
-  if (!/^-?(\d+\.?\d*|\.\d+)$/.test(digits)) throw new RangeError(text);
-  return Number(digits);
-}
-
-function readValue(field: Field, text: string): unknown {
-  if (field.kind === "number") return readNumber(text);
-  if (field.kind === "json") return JSON.parse(text);
-  return field.kind === "lines" ? text.split("\n").flatMap((item) => item.trim() || []) : text;
-}
-
-/** The values by path; an empty box gives `undefined`, and one left as it was, or not shown, gives exactly the value it began with. */
-export function readForm(fields: Field[], answers: Answers): { values: Values; errors: FieldErrors } {
-  const values: Values = new Map();
-  const errors: FieldErrors = {};
-  const tidy = (text: string) => text.replace(/\r\n?/g, "\n").trim();
-  for (const field of fields) {
-    const [answer] = Object.values(answers[field.path] ?? {});
-    const text = tidy(answer?.value ?? "");
-    try {
-      if (field.kind === "choice") values.set(field.path, field.choices?.[Number(answer?.selected_option?.value)]);
-      else if (!answer || text === tidy(boxText(field))) values.set(field.path, field.value);
-      else values.set(field.path, text ? readValue(field, text) : undefined);
-    } catch (error) {
-      errors[field.path] =
-        error instanceof SyntaxError ? `This is not JSON: ${error.message}` : "Write a plain number, like 20 or 2.5.";
-    }
-  }
-  return { values, errors };
-}
-
-/** Puts each finding at the box that it is about, or else at the changed box without which it would not arise. */
-export function faultsOf(fields: Field[], values: Values, check: (values: Values) => Finding[]): Reading | undefined {
-  const findings = check(values);
-  if (findings.length === 0) return undefined;
-  const undone = fields
-    .filter(({ path, value }) => !same(value, values.get(path)))
-    .map((field) => ({ field, left: check(new Map(values).set(field.path, field.value)) }))
-    .filter(({ left }) => newFindings(left, findings).length === 0);
-
-  const errors: FieldErrors = {};
-  for (const finding of findings) {
-    const field =
-      fields.find(({ path }) => `${finding.path}.`.startsWith(`${path}.`)) ??
-      undone.find(({ left }) => !left.some((one) => same(one, finding)))?.field;
-    if (field) errors[field.path] ??= clip(findingText(finding).replaceAll("`", ""), LIMITS.inputHint);
-  }
-  return Object.keys(errors).length > 0 ? { errors } : { faults: findings.map(findingText) };
-}
+export const formView = (title: string, submit: string, purpose: Purpose, fields: Field[], notes: KnownBlock[] = []): ModalView => ({
+  ...modal(title, [...notes, ...inputBlocks(purpose, fields)]),
+  callback_id: FORM,
+  private_metadata: JSON.stringify(purpose),
+  submit: plain(submit, LIMITS.modalTitle),
+  close: plain("Cancel", LIMITS.modalTitle),
+});

@@ -2,9 +2,9 @@ import type { App, BlockAction } from "@slack/bolt";
 import type { ModalView } from "@slack/types";
 import type { Asking } from "../../drafts/threads.ts";
 import { redactSecrets } from "../../recipe/secrets.ts";
-import type { ReplyAddress } from "../../store/records.ts";
+import type { Person, ReplyAddress } from "../../store/records.ts";
 import type { Message } from "../blocks/blocks.ts";
-import { readFrom } from "../blocks/form.ts";
+import { FORM, readFrom } from "../blocks/form.ts";
 import { modal } from "../blocks/modal.ts";
 import type { Intent } from "../intents.ts";
 import { readIntent, SEARCH_BOX } from "../intents.ts";
@@ -52,12 +52,19 @@ export async function openView(
 export const openModal = (...where: Parameters<typeof openView>): Promise<undefined> =>
   openView(...where).then(() => undefined);
 
-export function listenForClicks(app: App, slack: Slack, handle: ClickHandler): void {
+/** `redraw` is for a choice in a form, on which other boxes depend. */
+export function listenForClicks(app: App, slack: Slack, handle: ClickHandler, redraw: (body: BlockAction, by: Person) => Promise<void>): void {
   app.action<BlockAction>({ type: "block_actions" }, async ({ body, ack: acknowledge }) => {
     let acknowledged: Promise<void> | undefined;
     const ack = () => (acknowledged ??= acknowledge());
     const from = whereFrom(body);
     const answer = await asMember(slack, body.user.id, async (by) => {
+      if (body.view?.callback_id === FORM && body.actions[0]?.type === "static_select") {
+        await ack();
+        // An answer would take the form's place, and with it all that was typed.
+        await redraw(body, by).catch((err: unknown) => slack.log.warn({ err }, "form not redrawn"));
+        return undefined;
+      }
       const intent = intentOf(body);
       const control = `${by.id}:${body.container.message_ts ?? body.view?.id}:${JSON.stringify(intent)}`;
       const key = `${control}:${Math.floor(Number(body.actions[0]?.action_ts) / 10)}`;

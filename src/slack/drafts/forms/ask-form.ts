@@ -1,6 +1,8 @@
 import { MAX_DESCRIPTION } from "../../../drafter/contract.ts";
 import { counted } from "../../../recipe/words.ts";
-import { type Answers, type Field, type Reading, readForm } from "../../blocks/form.ts";
+import { readForm } from "../../blocks/answers.ts";
+import type { Field } from "../../blocks/fields.ts";
+import type { Answers, Reading } from "../../blocks/form.ts";
 import { LIMITS } from "../../limits.ts";
 import { chunksOf } from "../../markdown/pieces.ts";
 

@@ -4,47 +4,16 @@ import { checkRecipe } from "../../../recipe/checks/index.ts";
 import { applyEdits, type Edit } from "../../../recipe/edits.ts";
 import { same } from "../../../recipe/json.ts";
 import { mergeField } from "../../../recipe/merge.ts";
-import type { Recipe, Step } from "../../../recipe/schema.ts";
-import { allSteps, mainText, onFailOf } from "../../../recipe/steps.ts";
+import type { Recipe } from "../../../recipe/schema.ts";
+import { allSteps, toolsOf } from "../../../recipe/steps.ts";
 import type { Revision } from "../../../store/records.ts";
-import { fitting } from "../../blocks/blocks.ts";
-import { type Answers, boxText, type Field, faultsOf, type Reading, readForm, type Values } from "../../blocks/form.ts";
+import { faultsOf, readForm } from "../../blocks/answers.ts";
+import { asList, boxText, type Field, isPicker, isShown, type Values, valuesOf } from "../../blocks/fields.ts";
+import type { Answers, Reading } from "../../blocks/form.ts";
 import { LIMITS } from "../../limits.ts";
-import { asRecipeValues, nameFields, runFields } from "./recipe-fields.ts";
-
-function stepFields(step: Step): Field[] {
-  const main = mainText(step);
-  const onFail = onFailOf(step);
-  const box = (field: string, label: string, kind: Field["kind"], value: string): Field[] => [
-    { path: `steps.${step.id}.${field}`, label: `${step.title}: ${label}`, kind, value, required: true },
-  ];
-  return [
-    ...(step.kind === "notify" ? box("to", "to", "line", step.to) : []),
-    ...(main ? box(main.field, main.field, "text", main.text) : []),
-    ...(onFail ? box("onFail.to", "who hears of a failure", "line", onFail.to) : []),
-    ...(onFail ? box("onFail.message", "failure message", "text", onFail.message) : []),
-  ];
-}
-
-function inputFields({ inputs = [] }: Recipe): Field[] {
-  const hint = "What it is given each time it runs, one a line. Delete a line to remove that input.";
-  const value = inputs.map(({ name }) => name);
-  return value.length > 0 ? [{ path: "inputs", label: "Inputs", kind: "lines", value, hint }] : [];
-}
-
-/** The boxes that fit in a Slack form, and how many texts are too long or too many for it. */
-export function handFields(recipe: Recipe, timezone?: string): { fields: Field[]; leftOut: number } {
-  const steps = allSteps(recipe).flatMap(({ step }) => stepFields(step));
-  const all = [...nameFields(recipe), ...runFields(recipe, timezone), ...inputFields(recipe), ...steps];
-  const usable = all.filter(
-    (field, index) =>
-      boxText(field).length <= LIMITS.inputText &&
-      field.path.length < 200 &&
-      all.findIndex(({ path }) => path === field.path) === index,
-  );
-  const [fields] = fitting(usable.slice(0, LIMITS.viewBlocks - 2), LIMITS.viewText, (field) => boxText(field).length);
-  return { fields, leftOut: all.length - fields.length };
-}
+import { handFields } from "./hand-fields.ts";
+import { picker } from "./pickers.ts";
+import { asRecipeValues, withoutEmpty } from "./recipe-fields.ts";
 
 /** When a recipient is replaced in every message, word of a failure goes to the new one too, unless that box says otherwise. */
 function redirectFailures(fields: Field[], values: Values): void {
@@ -57,18 +26,45 @@ function redirectFailures(fields: Field[], values: Values): void {
   }
 }
 
-const valuesOf = (fields: Field[]): Values => new Map(fields.map(({ path, value }) => [path, value]));
+/** An approver must be asked about the message that will be sent, so an untouched question that quotes it follows it. */
+function requoteMessages(fields: Field[], values: Values): void {
+  const questions = fields.filter(({ path, value }) => path.endsWith(".question") && values.get(path) === value);
+  for (const { path, value: old } of fields.filter((field) => /^steps\.[^.]+\.message$/.test(field.path))) {
+    const text = values.get(path);
+    for (const question of questions) {
+      const asked = String(values.get(question.path));
+      if (text && asked.endsWith(`\n${old}`)) values.set(question.path, asked.slice(0, -String(old).length) + text);
+    }
+  }
+}
+
+/** A tool that the team lacks is warned of for as long as it is listed, so it goes with its last use. */
+function dropUnusedTools(recipe: Recipe, values: Values): Edit[] {
+  const steps = allSteps(recipe).map(({ step }) => step);
+  const before = steps.flatMap(toolsOf);
+  const after = steps.flatMap((step) => {
+    const path = `steps.${step.id}.tools`;
+    return values.has(path) ? asList(values.get(path)) : toolsOf(step);
+  });
+  const { missingTools = [] } = recipe;
+  const left = missingTools.filter((name) => after.includes(name) || !before.includes(name));
+  return same(left, missingTools) ? [] : [{ op: "set", path: "missingTools", value: left.length > 0 ? left : null }];
+}
 
 function editsOf(recipe: Recipe, fields: Field[], values: Values): Edit[] {
   const before = asRecipeValues(valuesOf(fields), recipe.start);
-  const inputNamed = (name: string) =>
-    recipe.inputs?.find((input) => input.name === name) ?? { name, description: name };
-  return [...asRecipeValues(values, recipe.start)]
+  const inputNamed = (name: unknown) => {
+    const input = recipe.inputs?.find((one) => one.name === name) ?? { name, description: name };
+    const path = `inputs.${name}.default`;
+    return values.has(path) ? withoutEmpty({ ...input, default: values.get(path) }) : input;
+  };
+  const edits = [...asRecipeValues(values, recipe.start)]
     .filter(([path, value]) => !same(value, before.get(path)))
     .map(([path, value]): Edit => {
       if (value === undefined) return { op: "remove", path };
-      return { op: "set", path, value: path === "inputs" && Array.isArray(value) ? value.map(inputNamed) : value };
+      return { op: "set", path, value: path === "inputs" ? asList(value).map(inputNamed) : value };
     });
+  return [...edits, ...dropUnusedTools(recipe, values)];
 }
 
 /** The form was opened on `opened`, and others may have changed the draft since. */
@@ -79,22 +75,21 @@ export function readHandForm(
   context: CheckContext,
   timezone?: string,
 ): Reading {
-  const shown = handFields(opened, timezone).fields;
+  const setting = { team: context.team, timezone };
+  const shown = handFields(opened, setting).fields;
   const typed = readForm(shown, answers);
   if (Object.keys(typed.errors).length > 0) return { errors: typed.errors };
   redirectFailures(shown, typed.values);
+  requoteMessages(shown, typed.values);
 
   // Only the boxes that were changed count, so a colleague's change to any other stands.
-  const { fields } = handFields(head.recipe, timezone);
+  const { fields } = handFields(head.recipe, setting);
   const values = valuesOf(fields);
-  // A zone counts only with a schedule, and its box then holds a mere suggestion.
-  const lostSchedule = opened.start.kind === "schedule" && head.recipe.start.kind !== "schedule";
-  const boxAt = (path: string) =>
-    lostSchedule && path === "start.timezone" ? undefined : fields.find((field) => field.path === path);
   const [clashes, gone]: [Field[], Field[]] = [[], []];
   for (const box of shown.filter(({ path, value }) => !same(value, typed.values.get(path)))) {
-    const [ours, theirs] = [typed.values.get(box.path), boxAt(box.path)];
-    if (!theirs) {
+    const [ours, theirs] = [typed.values.get(box.path), fields.find(({ path }) => path === box.path)];
+    // What a box depends on comes before it, and so is merged already.
+    if (!theirs || !isShown(theirs, fields, values)) {
       gone.push({ ...box, value: ours });
       continue;
     }
@@ -109,7 +104,13 @@ export function readHandForm(
       [values, typed.values]
         .map((from) => ({ ...field, value: from.get(field.path) }))
         .find((one) => boxText(one).length <= LIMITS.inputText) ?? field;
-    return { again: { fields: fields.map(filled), clashes, gone } };
+    const offering = (field: Field) =>
+      isPicker(field) ? picker(field, head.recipe, field.choices?.map(({ value }) => String(value))) : field;
+    return { again: { fields: fields.map(filled).map(offering), clashes, gone } };
+  }
+
+  if ("start.days" in answers && same(values.get("start.days"), [])) {
+    return { errors: { "start.days": "Someone has just taken out the other days. Choose at least one more." } };
   }
 
   const known = checkRecipe(head.recipe, context).validationErrors;

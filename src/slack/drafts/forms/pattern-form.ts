@@ -2,25 +2,49 @@ import * as z from "zod";
 import type { CheckContext } from "../../../recipe/checks/context.ts";
 import { checkRecipe } from "../../../recipe/checks/index.ts";
 import { instantiatePattern, type Pattern } from "../../../recipe/patterns.ts";
-import { recipeSchema } from "../../../recipe/schema.ts";
+import { type Recipe, recipeSchema } from "../../../recipe/schema.ts";
 import { allSteps, toolsOf } from "../../../recipe/steps.ts";
-import { type Answers, type Field, faultsOf, type Reading, readForm, type Values } from "../../blocks/form.ts";
-import { asRecipeValues, nameFields, runFields } from "./recipe-fields.ts";
+import type { Team } from "../../../recipe/team.ts";
+import { toolNamesOf } from "../../../runs/pin.ts";
+import { faultsOf, readForm } from "../../blocks/answers.ts";
+import type { Field, Values } from "../../blocks/fields.ts";
+import type { Answers, Reading } from "../../blocks/form.ts";
+import { type FormSetting, picker, runRecipients, toolPicker } from "./pickers.ts";
+import { asRecipeValues, catalogFields, limitFields, repoFields, titleField, withoutEmpty } from "./recipe-fields.ts";
+import { startFields } from "./start-fields.ts";
 
 const LONG_TEXT = 60;
 
+const headSchema = z.object(recipeSchema.shape).pick({ start: true, inputs: true, missingTools: true });
+const format = z.enum(["recipient", "channel", "person", "tool"]).optional().catch(undefined);
 const shapeSchema = z.object({
   enum: z.array(z.unknown()).optional(),
-  items: z.object({ type: z.unknown() }).optional(),
+  format,
+  items: z.object({ type: z.unknown(), format }).optional(),
 });
-const headSchema = z.object(recipeSchema.shape).partial();
 
-function parameterField({ ownParameters, example }: Pattern, name: string): Field {
+/** A pattern is loaded only if its example makes a recipe. */
+function exampleOf(pattern: Pattern): Recipe {
+  const made = instantiatePattern(pattern, pattern.example);
+  return recipeSchema.parse(made.ok && made.value);
+}
+
+const choiceOf = (value: unknown) => ({ value, label: value === true ? "Yes" : value === false ? "No" : String(value) });
+
+function parameterField({ ownParameters, example }: Pattern, name: string, recipe: Recipe, team: Team): Field {
   const { type, title = name, description, ...rest } = ownParameters.properties[name] ?? {};
   const shape = shapeSchema.safeParse(rest).data;
   const value = example[name];
   const field = { path: name, label: title, hint: description, value, required: ownParameters.required.includes(name) };
-  if (shape?.enum || type === "boolean") return { ...field, kind: "choice", choices: shape?.enum ?? [true, false] };
+  if (shape?.enum || type === "boolean")
+    return { ...field, kind: "choice", choices: (shape?.enum ?? [true, false]).map(choiceOf) };
+  const many = type === "array";
+  const kind = many ? shape?.items?.format : shape?.format;
+  if (kind === "tool") return toolPicker({ ...field, many }, team, recipe.missingTools);
+  if (kind) {
+    const offersOthers = kind === "recipient" && value !== undefined;
+    return picker({ ...field, kind, many }, recipe, offersOthers ? runRecipients(recipe) : []);
+  }
   if (type === "integer" || type === "number") return { ...field, kind: "number" };
   if (type === "string") return { ...field, kind: String(value).length > LONG_TEXT ? "text" : "line" };
   if (shape?.items?.type !== "string") return { ...field, kind: "json" };
@@ -32,11 +56,21 @@ function parameterField({ ownParameters, example }: Pattern, name: string): Fiel
 }
 
 /** The pattern's parameters, filled with its example but in the person's own zone. */
-export function patternFields(pattern: Pattern, timezone?: string): Field[] {
-  const head = headSchema.parse(pattern.example);
-  if (head.start?.kind === "schedule" && timezone) head.start.timezone = timezone;
-  const own = Object.keys(pattern.ownParameters.properties).map((name) => parameterField(pattern, name));
-  return [...nameFields(head), ...own, ...runFields(head, timezone)];
+export function patternFields(pattern: Pattern, { team, timezone }: FormSetting): Field[] {
+  const recipe = exampleOf(pattern);
+  const start = recipe.start.kind === "schedule" && timezone ? { ...recipe.start, timezone } : recipe.start;
+  const own = Object.keys(pattern.ownParameters.properties).map((name) => parameterField(pattern, name, recipe, team));
+  const mayUseGitHub =
+    own.some(({ choices }) => choices?.some(({ value }) => value === "github.read")) ||
+    toolNamesOf({ recipe, called: [] }).some((name) => /^(?:github|files)\./.test(name));
+  return [
+    titleField(recipe),
+    ...own,
+    ...(mayUseGitHub || recipe.repos ? repoFields(recipe) : []),
+    ...startFields(start, timezone),
+    ...limitFields(recipe),
+    ...catalogFields(recipe),
+  ];
 }
 
 /** The parameters that the boxes give. Of what the example sets beside them, only what the steps need is kept. */
@@ -48,8 +82,7 @@ function parametersOf(pattern: Pattern, values: Values, context: CheckContext): 
     ...boxes
   } = Object.fromEntries(asRecipeValues(values, start));
   const budget = costUsd === undefined && minutes === undefined ? undefined : { costUsd, minutes };
-  // Through JSON, to drop what was left empty.
-  const given = (more: object): unknown => JSON.parse(JSON.stringify({ ...boxes, budget, ...more }));
+  const given = (more: object) => withoutEmpty({ ...boxes, budget, ...more });
 
   const made = instantiatePattern(pattern, given({ inputs }));
   const { recipe, warnings } = checkRecipe(made.ok && made.value, context);
@@ -63,7 +96,7 @@ function parametersOf(pattern: Pattern, values: Values, context: CheckContext): 
 }
 
 export function readPatternForm(pattern: Pattern, answers: Answers, context: CheckContext, timezone?: string): Reading {
-  const fields = patternFields(pattern, timezone);
+  const fields = patternFields(pattern, { team: context.team, timezone });
   const { values, errors } = readForm(fields, answers);
   if (Object.keys(errors).length > 0) return { errors };
 
@@ -72,5 +105,6 @@ export function readPatternForm(pattern: Pattern, answers: Answers, context: Che
     return made.ok ? checkRecipe(made.value, context).validationErrors : made.findings;
   };
   const parameters = parametersOf(pattern, values, context);
-  return faultsOf(fields, values, errorsOf) ?? { request: { kind: "pattern", patternId: pattern.id, parameters } };
+  const onForm = fields.filter(({ path }) => path in answers);
+  return faultsOf(onForm, values, errorsOf) ?? { request: { kind: "pattern", patternId: pattern.id, parameters } };
 }

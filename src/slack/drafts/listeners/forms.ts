@@ -5,9 +5,11 @@ import { clip, listed } from "../../../recipe/words.ts";
 import type { Person, Revision } from "../../../store/records.ts";
 import { findRevision } from "../../../store/threads.ts";
 import { list, message, notice } from "../../blocks/blocks.ts";
-import { type Again, type Answers, boxText, type Purpose, type Reading } from "../../blocks/form.ts";
+import { boxText } from "../../blocks/fields.ts";
+import type { Again, Answers, Purpose, Reading } from "../../blocks/form.ts";
 import type { Submitted } from "../../requests/forms.ts";
 import { atBoxes, instead, over } from "../../requests/forms.ts";
+import type { Slack } from "../../slack.ts";
 import { readAskForm } from "../forms/ask-form.ts";
 import { readHandForm } from "../forms/hand-form.ts";
 import { readPatternForm } from "../forms/pattern-form.ts";
@@ -37,7 +39,7 @@ async function read(
   return opened && head && readHandForm(opened.recipe, head, answers, checkContext(drafting), by.timezone);
 }
 
-function clashAnswer({ clashes, fields }: Again): ViewResponseAction {
+async function clashAnswer({ people }: Slack, { clashes, fields }: Again): Promise<ViewResponseAction> {
   if (clashes.length === 0) {
     return over(
       notice(
@@ -47,11 +49,13 @@ function clashAnswer({ clashes, fields }: Again): ViewResponseAction {
   }
   const errors = clashes.map((box) => {
     const ours = boxText(fields.find(({ path }) => path === box.path) ?? box);
-    const parts = changedParts(boxText(box), ours, 100).map(([part]) => `“${part}”`);
+    const changed = box.choices ? [[boxText(box)]] : changedParts(boxText(box), ours, 100);
+    const parts = changed.map(([part]) => `“${part}”`);
     const theirs = boxText(box) ? `changed this to ${clip(listed(parts), 200)}` : "emptied this";
-    return [box.path, `While this form was open, someone ${theirs}. Press Apply again to replace that with yours.`];
+    const text = `While this form was open, someone ${theirs}. Press Apply again to replace that with yours.`;
+    return { path: box.path, text };
   });
-  return atBoxes(Object.fromEntries(errors));
+  return atBoxes(Object.fromEntries((await people.withNames(errors)).map(({ path, text }) => [path, text])));
 }
 
 export async function submitDraftForm(
@@ -72,9 +76,9 @@ export async function submitDraftForm(
     if (head && thread)
       await drafting.slack.quickClient.views.update({
         view_id: viewId,
-        view: handForm(head, thread, by, from, reading.again),
+        view: await handForm(drafting, head, thread, by, from, reading.again),
       });
-    return clashAnswer(reading.again);
+    return clashAnswer(drafting.slack, reading.again);
   }
   const submission = { key, by, from, ...reading };
   if (thread) return (await drafting.threads.request(thread, submission)) === "no-thread" ? instead(GONE) : undefined;

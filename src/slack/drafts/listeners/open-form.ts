@@ -5,12 +5,13 @@ import type { Db } from "../../../store/tables.ts";
 import { findRevision, findThread } from "../../../store/threads.ts";
 import { turnsBefore } from "../../../store/turns.ts";
 import { context, line, present, quote, rich } from "../../blocks/blocks.ts";
-import { type Again, boxText, formView } from "../../blocks/form.ts";
+import { boxText } from "../../blocks/fields.ts";
+import { type Again, formView } from "../../blocks/form.ts";
 import { named, words } from "../../blocks/text.ts";
 import type { IntentOf } from "../../intents.ts";
 import { LIMITS } from "../../limits.ts";
 import { askFields } from "../forms/ask-form.ts";
-import { handFields } from "../forms/hand-form.ts";
+import { handFields } from "../forms/hand-fields.ts";
 import { patternFields } from "../forms/pattern-form.ts";
 import type { DraftListening } from "./start.ts";
 
@@ -46,14 +47,15 @@ async function askForm(
   return formView(isRephrasing ? "Rephrase" : "Refine", "Send", purpose, askFields(revision > 0, own?.text), notes);
 }
 
-export function handForm(
+export async function handForm(
+  { team, slack }: DraftListening,
   { recipe, number }: Revision,
   thread: string,
   by: Person,
   from: ReplyAddress,
   again?: Again,
-): ModalView {
-  const { fields, leftOut } = handFields(recipe, by.timezone);
+): Promise<ModalView> {
+  const { fields, leftOut } = handFields(recipe, { team, timezone: by.timezone });
   const gone = again?.gone.map((box) => `${box.label}\n${boxText(box)}`).join("\n\n");
   const notes = present(
     gone &&
@@ -65,7 +67,7 @@ export function handForm(
     "Apply",
     { form: "hand", thread, revision: number, from },
     again?.fields ?? fields,
-    notes,
+    await slack.people.withNames(notes),
   );
 }
 
@@ -85,12 +87,12 @@ export async function formFor(
         pattern.title,
         "Create draft",
         purpose,
-        patternFields(pattern, by.timezone),
+        patternFields(pattern, { team: drafting.team, timezone: by.timezone }),
         present(context(pattern.description)),
       )
     );
   }
   if (intent.do === "refine") return askForm(drafting, intent, by, from);
   const head = await headOf(drafting.db, intent.thread);
-  return head && handForm(head, intent.thread, by, from);
+  return head && handForm(drafting, head, intent.thread, by, from);
 }
