@@ -66,14 +66,22 @@ const select = z
   .strictObject({ type: z.literal("static_select"), ...chooser, ...offered, initial_option: menuOption.optional() })
   .refine(hasOneList, "needs either options or option_groups");
 const multiSelect = z
-  .strictObject({ type: z.literal("multi_static_select"), ...several, ...offered, initial_options: options(menuOption, 100).optional() })
+  .strictObject({
+    type: z.literal("multi_static_select"),
+    ...several,
+    ...offered,
+    initial_options: options(menuOption, 100).optional(),
+  })
   .refine(hasOneList, "needs either options or option_groups");
 
 const userId = z.string().regex(/^[UW][A-Z0-9]+$/, "must be a user's id");
 const conversationId = z.string().regex(/^[CDGUW][A-Z0-9]+$/, "must be a conversation's id");
 const filter = z
   .strictObject({
-    include: z.array(z.enum(["im", "mpim", "private", "public"])).min(1).optional(),
+    include: z
+      .array(z.enum(["im", "mpim", "private", "public"]))
+      .min(1)
+      .optional(),
     exclude_external_shared_channels: flag,
     exclude_bot_users: flag,
   })
@@ -81,8 +89,18 @@ const filter = z
 const pickers = [
   z.strictObject({ type: z.literal("users_select"), ...chooser, initial_user: userId.optional() }),
   z.strictObject({ type: z.literal("multi_users_select"), ...several, initial_users: z.array(userId).optional() }),
-  z.strictObject({ type: z.literal("conversations_select"), ...chooser, filter, initial_conversation: conversationId.optional() }),
-  z.strictObject({ type: z.literal("multi_conversations_select"), ...several, filter, initial_conversations: z.array(conversationId).optional() }),
+  z.strictObject({
+    type: z.literal("conversations_select"),
+    ...chooser,
+    filter,
+    initial_conversation: conversationId.optional(),
+  }),
+  z.strictObject({
+    type: z.literal("multi_conversations_select"),
+    ...several,
+    filter,
+    initial_conversations: z.array(conversationId).optional(),
+  }),
   z.strictObject({ type: z.literal("timepicker"), ...chooser, initial_time: z.iso.time({ precision: -1 }).optional() }),
   z.strictObject({ type: z.literal("datepicker"), ...chooser, initial_date: z.iso.date().optional() }),
 ] as const;
@@ -128,7 +146,15 @@ const numberInput = z
   .refine((input) => input.is_decimal_allowed || !input.initial_value?.includes("."), "initial_value is a decimal");
 
 const control = z.discriminatedUnion("type", [button, overflow, select, checkboxes, radios]);
-const inputElement = z.discriminatedUnion("type", [select, multiSelect, ...pickers, checkboxes, radios, textInput, numberInput]);
+const inputElement = z.discriminatedUnion("type", [
+  select,
+  multiSelect,
+  ...pickers,
+  checkboxes,
+  radios,
+  textInput,
+  numberInput,
+]);
 
 const emphasis = { bold: flag, italic: flag, strike: flag, underline: flag };
 const style = z.strictObject({ ...emphasis, code: flag }).optional();

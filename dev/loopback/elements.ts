@@ -35,7 +35,11 @@ export function pickable(element: Element): { value: string; label: string }[] |
   const people = [ada, ben, cleo, guest, bot].map(({ id, name }) => ({ value: id, label: `@${name}` }));
   if (element.type === "users_select" || element.type === "multi_users_select") return people;
   if (element.type !== "conversations_select" && element.type !== "multi_conversations_select") return undefined;
-  const { include = ["public", "private", "im"], exclude_bot_users, exclude_external_shared_channels } = element.filter ?? {};
+  const {
+    include = ["public", "private", "im"],
+    exclude_bot_users,
+    exclude_external_shared_channels,
+  } = element.filter ?? {};
   return [
     ...Object.values(channels)
       .filter((one) => one.kind !== "im" && include.includes(one.kind))

@@ -54,7 +54,8 @@ export function read(text: TextObject | undefined): string {
 
 function readElement(element: Element | undefined): string {
   if (!element) return "";
-  if (element.type !== "button" && optionsOf(element).length === 0) return initialValues(element).map(nameOf).join(", ");
+  if (element.type !== "button" && optionsOf(element).length === 0)
+    return initialValues(element).map(nameOf).join(", ");
   const labels = element.type === "button" ? [element] : optionsOf(element);
   return labels.map(({ text }) => `[${read(text)}]`).join(" ");
 }

@@ -43,16 +43,17 @@ describe("Start from a pattern", () => {
   it("shows a fault in a step at the box that caused it", async () => {
     const { ada } = await openWorkspace(noModel);
     await patternForm(ada, "red-team-gate");
-    const errors = await ada.submit({
+    let errors = await ada.submit({
       Name: "plan",
       Task: "Sum up {{steps.nope}}",
       Criteria: "password=hunter2",
-      Alert: "x",
+      Revisions: "2.5",
     });
+    expect(errors).toEqual({ Revisions: "This must be a whole number, not 2.5. Make it a whole number." });
+    errors = await ada.submit({ Revisions: "2" });
     expect(errors).toEqual({
       Task: expect.stringContaining("nope"),
       Criteria: expect.stringContaining("password"),
-      Alert: expect.stringContaining("cannot be sent"),
     });
   });
 
@@ -62,13 +63,16 @@ describe("Start from a pattern", () => {
     expect(await ada.submit({ "Most dollars a run": "1,000" })).toEqual({
       "Most dollars a run": expect.stringContaining("plain number"),
     });
+    await ada.type(ada.modal(), "When", "Custom");
     const errors = await ada.submit({
       "Most dollars a run": "500",
-      Schedule: "99 9 * * 1",
-      "Time zone": "Mars",
-      "Send to": "the team",
+      "Custom schedule": "99 9 * * 1",
+      Repositories: "api",
     });
-    expect(Object.keys(errors).sort()).toEqual(["Most dollars a run", "Schedule", "Send to", "Time zone"]);
+    expect(Object.keys(errors).sort()).toEqual(["Custom schedule", "Most dollars a run", "Repositories"]);
+    expect(await ada.submit({ "How to find the items": "Look" })).toEqual({
+      Items: expect.stringContaining("Exactly one of “Items” and “How to find the items”"),
+    });
     expect(ada.sees(channels.general).filter((message) => !message.visibleTo)).toEqual([]);
   });
 });
@@ -80,7 +84,7 @@ describe("Edit by hand", () => {
     await ada.open(thread.card(), "Edit by hand");
     await ada.submit({
       Title: "CI news",
-      Schedule: "",
+      When: "On demand",
       "Most minutes a run": "",
       "Write the digest: prompt": "Shorten {{steps.repos}}.",
     });
@@ -101,15 +105,15 @@ describe("Edit by hand", () => {
   it("shows who hears of a failure, who follows a corrected recipient", async () => {
     const { ada } = await openWorkspace(noModel);
     await patternForm(ada, "red-team-gate");
-    await ada.submit({ "Send to": "#old", Alert: "#old" });
+    await ada.submit({ "Send to": "#general", Alert: "#general" });
     const thread = ada.thread();
-    expect(thread.card()).toShow("stops the run and tells #old");
+    expect(thread.card()).toShow("stops the run and tells #general");
     await ada.open(thread.card(), "Edit by hand");
-    await ada.submit({ "Deliver it: to": "#new" });
-    expect(thread.card()).not.toShow("#old");
+    await ada.submit({ "Deliver it: to": "#random" });
+    expect(thread.card()).not.toShow("#general");
     await ada.open(thread.card(), "Edit by hand");
-    await ada.submit({ "Deliver it: to": "#newer", "Try to break it: who hears of a failure": "#alerts" });
-    expect(thread.card()).toShow(/tells #alerts.*to #newer/s);
+    await ada.submit({ "Deliver it: to": "@Ben", "Try to break it: who hears of a failure": "#leads" });
+    expect(thread.card()).toShow(/tells #leads.*to @Ben/s);
   });
 
   it("removes an input, and points at a step that still uses it", async () => {
@@ -132,7 +136,7 @@ describe("Edit by hand", () => {
     expect(thread.card()).toShow("At nine");
     expect(thread.card()).not.toShow("Called");
     await ada.open(thread.card(), "Edit by hand");
-    await ada.submit({ Schedule: "0 15 * * 2" });
+    await ada.submit({ Days: ["Tuesday"], Time: "15:00" });
     expect(thread.card()).not.toShow(/At nine|Which day/);
     expect(thread.last()).toShow(/may no longer hold.*At nine.*Which day/s);
     await ada.click(thread.last(), "Undo");

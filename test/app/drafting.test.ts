@@ -241,7 +241,7 @@ describe("a thread", () => {
       expect(thread.last()).toShow("Revision");
       expect(await ada.open(thread.card(), "View as playbook")).toShow(recipe.name);
       await ada.closeModal();
-      expect(await ada.open(thread.card(), "Edit by hand")).toShow("Time zone");
+      expect(await ada.open(thread.card(), "Edit by hand")).toShow("When");
       await ada.closeModal();
     }
   });

@@ -91,18 +91,32 @@ describe("two open forms", () => {
     return { ...workspace, thread };
   }
 
-  it.each([[undefined], [digestWith(set("start", { kind: "manual" }))]])(
-    "keep one's schedule and the other's zone (%#)",
-    async (recipe) => {
-      const { ada, ben, thread } = await bothOpen(recipe);
-      await ada.submit({ Schedule: "0 7 * * 2" });
-      const errors = await ben.submit({ "Time zone": "Asia/Tokyo" });
-      // With no schedule, each form offers its own person's zone, so Ada's is news to Ben.
-      expect(Object.keys(errors)).toEqual(recipe ? ["Time zone"] : []);
-      if (recipe) await ben.submit();
-      expect(thread.card()).toShow("Tuesdays at 07:00 (Asia/Tokyo)");
-    },
-  );
+  it("keep one's schedule and the other's zone", async () => {
+    const { ada, ben, thread } = await bothOpen();
+    await ada.submit({ Days: ["Tuesday"], Time: "07:00" });
+    expect(await ben.submit({ "Time zone": "Asia/Tokyo" })).toEqual({});
+    expect(thread.card()).toShow("Tuesdays at 07:00 (Asia/Tokyo)");
+  });
+
+  it("say that a zone clashes when both add a schedule", async () => {
+    const { ada, ben, thread } = await bothOpen(digestWith(set("start", { kind: "manual" })));
+    for (const who of [ada, ben]) await who.type(who.modal(), "When", "Daily or weekly");
+    await ada.submit({ Days: ["Tuesday"], Time: "07:00" });
+    // With no schedule, each form offers its own person's zone, so Ada's is news to Ben.
+    expect(Object.keys(await ben.submit({ "Time zone": "Asia/Tokyo" }))).toEqual(["Time zone"]);
+    await ben.submit();
+    expect(thread.card()).toShow("Tuesdays at 07:00 (Asia/Tokyo)");
+  });
+
+  it("name the person in a picker that clashes", async () => {
+    const { ada, ben, thread } = await bothOpen();
+    await ada.submit({ "Send it: to": "@Cleo" });
+    expect(await ben.submit({ "Send it: to": "#random" })).toEqual({
+      "Send it: to": expect.stringContaining("changed this to “@Cleo”"),
+    });
+    await ben.submit();
+    expect(thread.card()).toShow("to #random");
+  });
 
   it("merge a list and a text", async () => {
     const { ada, ben, thread } = await bothOpen();
@@ -115,7 +129,7 @@ describe("two open forms", () => {
 
   it("say which box clashes, keep what was typed, and replace only when told again", async () => {
     const { ada, ben, thread } = await bothOpen();
-    await ada.submit({ Title: "Hers", Schedule: "0 7 * * 2" });
+    await ada.submit({ Title: "Hers", Days: ["Tuesday"], Time: "07:00" });
     expect(await ben.submit({ Title: "His", "Most dollars a run": "9" })).toEqual({
       Title: expect.stringContaining("changed this to “Hers”"),
     });
@@ -136,7 +150,7 @@ describe("two open forms", () => {
 
   it("give back a zone once the schedule is gone", async () => {
     const { ada, ben } = await bothOpen();
-    await ada.submit({ Schedule: "" });
+    await ada.submit({ When: "On demand" });
     expect(await ben.submit({ "Time zone": "Asia/Tokyo" })).toEqual({});
     await ben.closeModal();
     expect(ben.modal()).toShow(/which you typed:.*Asia\/Tokyo/s);

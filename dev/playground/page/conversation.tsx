@@ -40,8 +40,8 @@ export function Conversation({ channel, thread, posts, placeholder, suggestions 
       <div className="scroll posts">
         {posts.length === 0 && (
           <p className="quiet">
-            This is Recipebot in a stand-in for Slack. Pick a suggestion, or type a command. Typing +:tada: reacts to
-            the last message.
+            This is Recipebot in a stand-in for Slack. Follow “Try it”, pick a suggestion, or type a command. Typing
+            +:tada: reacts to the last message.
           </p>
         )}
         {posts.map(({ root, replies }, index) => (

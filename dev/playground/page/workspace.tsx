@@ -4,6 +4,7 @@ import { read } from "../../loopback/text.ts";
 import { Blocks } from "./blocks.tsx";
 import { entriesOf } from "./control.tsx";
 import { Conversation } from "./conversation.tsx";
+import { Guide } from "./guide.tsx";
 import { Dialog } from "./overlays.tsx";
 import { PEOPLE, useSession } from "./session.ts";
 import { useUnread } from "./unread.ts";
@@ -46,10 +47,11 @@ export function Workspace({ switchTo }: { switchTo(person: string): void }) {
           </a>
         ))}
         <a {...linkTo(screen.appDm)}>{bot.name}</a>
+        <Guide />
         <div className="people">
           {PEOPLE.map(({ id, name, tz }) => (
             <button key={id} type="button" aria-pressed={id === screen.person.id} onClick={() => switchTo(id)}>
-              {name} <small>{id}</small> <small className="zone">{tz}</small>
+              {name} <small className="zone">{tz}</small>
             </button>
           ))}
         </div>
@@ -92,9 +94,10 @@ export function Workspace({ switchTo }: { switchTo(person: string): void }) {
             posts={posts}
             placeholder={`Message ${room ? `#${room.name}` : bot.name}`}
             suggestions={[
+              `${draft}`,
+              `${recipe} runs`,
               `${recipe} list`,
               `${recipe} show video-explainer`,
-              `${draft}`,
               `${draft} every Monday at 9, DM me a digest of failing CI in acme/api`,
             ]}
           />

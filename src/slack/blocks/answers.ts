@@ -44,7 +44,9 @@ function readText(field: Field, typed = ""): unknown {
 
 function readChosen(field: Field, answers: Answers): unknown {
   const keys = heldIn(answers[isPicker(field) ? otherPath(field) : field.path]);
-  const chosen = (field.choices ?? []).flatMap((choice, at) => (keys.includes(optionKey(choice, at)) ? [choice.value] : []));
+  const chosen = (field.choices ?? []).flatMap((choice, at) =>
+    keys.includes(optionKey(choice, at)) ? [choice.value] : [],
+  );
   const picked = isPicker(field) ? heldIn(answers[field.path]) : [];
   const [all, before] = [[...picked, ...chosen], asList(field.value)];
   if (all.length === 0 && field.required) throw new RangeError("Choose one, here or just below.");

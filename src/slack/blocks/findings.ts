@@ -20,11 +20,13 @@ export const findingWords = (finding: Finding): string =>
 
 /** At a box, which says by itself which field is meant. */
 export const findingAtBox = (finding: Finding): string =>
-  findingWords(finding)
-    .replace(/^(?:Entry (\d+) of )?“[\w.]+” (?=is |has |must |cannot be (?:“|\w+\.))/, (whole, entry?: string) => {
+  findingWords(finding).replace(
+    /^(?:Entry (\d+) of )?“[\w.]+” (?=is |has |must |cannot be (?:“|\w+\.))/,
+    (whole, entry?: string) => {
       if (!/^(?:SCHEMA_INVALID|PATTERN_INSTANTIATION_FAILED)$/.test(finding.code)) return whole;
       return entry ? `Line ${entry} ` : "This ";
-    });
+    },
+  );
 
 /** An input with no value is what the drafter's questions ask for, and would be said twice. */
 function unasked(warnings: Finding[], questions: string[]): Finding[] {

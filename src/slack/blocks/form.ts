@@ -79,7 +79,13 @@ export function inputBlocks(purpose: Purpose, fields: Field[], values: Values = 
     .flatMap((field) => inputsOf(field, actionId, redraws(field)));
 }
 
-export const formView = (title: string, submit: string, purpose: Purpose, fields: Field[], notes: KnownBlock[] = []): ModalView => ({
+export const formView = (
+  title: string,
+  submit: string,
+  purpose: Purpose,
+  fields: Field[],
+  notes: KnownBlock[] = [],
+): ModalView => ({
   ...modal(title, [...notes, ...inputBlocks(purpose, fields)]),
   callback_id: FORM,
   private_metadata: JSON.stringify(purpose),

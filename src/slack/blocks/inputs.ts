@@ -56,7 +56,12 @@ function elementOf(field: Field, action_id: string): Element {
   const initial = boxText(field) || undefined;
   if (kind === "time") return { type: "timepicker", action_id, initial_time: initial };
   if (kind === "date") return { type: "datepicker", action_id, initial_date: initial };
-  return { type: "plain_text_input", action_id, multiline: kind !== "line" && kind !== "number", initial_value: initial };
+  return {
+    type: "plain_text_input",
+    action_id,
+    multiline: kind !== "line" && kind !== "number",
+    initial_value: initial,
+  };
 }
 
 /** A field's block, and under a picker a menu of its `choices`. `redraws` if other fields come and go with it. */

@@ -3,6 +3,7 @@
 import type { Catalog } from "../../catalog/catalog.ts";
 import type { Message } from "../blocks/blocks.ts";
 import { documentPage, pageOf } from "../blocks/paging.ts";
+import { withMentions } from "../blocks/plain-words.ts";
 import type { Reading } from "../intents.ts";
 import { codePages, toDocument } from "../markdown/pages.ts";
 import type { Answer } from "../requests/acknowledge.ts";
@@ -16,7 +17,9 @@ async function draw(catalog: Catalog, { name, file }: Reading, text: string): Pr
   const { description, version } = catalog.listing(name) ?? {};
   const title = file ? `${name} / ${file}` : version ? `${name}, version ${version}` : name;
   const isMarkdown = !file || /\.(md|mdx|markdown)$/i.test(file);
-  const { pages, headings } = isMarkdown ? await toDocument(text) : { pages: codePages(text), headings: [] };
+  const { pages, headings } = isMarkdown
+    ? await toDocument(entry.isSaved ? withMentions(text) : text)
+    : { pages: codePages(text), headings: [] };
   return {
     headings,
     pages: pages.map((_, index) => {

@@ -53,7 +53,12 @@ export const openModal = (...where: Parameters<typeof openView>): Promise<undefi
   openView(...where).then(() => undefined);
 
 /** `redraw` is for a choice in a form, on which other boxes depend. */
-export function listenForClicks(app: App, slack: Slack, handle: ClickHandler, redraw: (body: BlockAction, by: Person) => Promise<void>): void {
+export function listenForClicks(
+  app: App,
+  slack: Slack,
+  handle: ClickHandler,
+  redraw: (body: BlockAction, by: Person) => Promise<void>,
+): void {
   app.action<BlockAction>({ type: "block_actions" }, async ({ body, ack: acknowledge }) => {
     let acknowledged: Promise<void> | undefined;
     const ack = () => (acknowledged ??= acknowledge());

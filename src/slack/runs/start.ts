@@ -39,13 +39,17 @@ import type { Db } from "../../store/tables.ts";
 import { findRevision } from "../../store/threads.ts";
 import { unlessRefused } from "../../tools/slack/api.ts";
 import type { Directory } from "../../tools/slack/directory.ts";
+import { heldIn } from "../blocks/answers.ts";
 import type { Message } from "../blocks/blocks.ts";
 import { button, context, header, message, notice, paragraph, present } from "../blocks/blocks.ts";
-import type { Field, Purpose } from "../blocks/form.ts";
+import { canPick, type Field } from "../blocks/fields.ts";
+import type { Purpose } from "../blocks/form.ts";
 import { formView } from "../blocks/form.ts";
 import { modal } from "../blocks/modal.ts";
+import { whoIs } from "../blocks/plain-words.ts";
 import { recipeSummary } from "../blocks/summary.ts";
 import { named } from "../blocks/text.ts";
+import { inputPicker } from "../drafts/forms/input-pickers.ts";
 import { cannotSee, GONE, NOT_IN_IT } from "../drafts/listeners/start.ts";
 import type { Commands } from "../intents.ts";
 import type { Click } from "../requests/clicks.ts";
@@ -91,15 +95,23 @@ async function findProgram({ db, catalog, commands }: RunListening, wanted: Star
   return pin(catalog, recipe, Number(catalog.listing(name)?.version));
 }
 
-function fieldsOf({ recipe }: Program, wanted: StartRequest, typed: Record<string, string> = {}): Field[] {
+/** An input's picker, unless what was given earlier is more than that can hold, such as a `#name`. */
+function boxFor(program: Program, name: string, given: unknown): Pick<Field, "kind" | "many" | "value"> {
+  const picker = inputPicker(program, name);
+  const ids = given === undefined ? [] : String(given).split(", ");
+  const fits = picker && ids.every((id) => canPick(picker, id)) && (picker.many || ids.length < 2);
+  return fits ? { ...picker, value: ids } : { kind: "text", value: given };
+}
+
+function fieldsOf(program: Program, wanted: StartRequest, typed: Record<string, string> = {}): Field[] {
+  const { recipe } = program;
   const inputs = (recipe.inputs ?? []).map(
     ({ name, description, default: usual }): Field => ({
       path: name,
       label: name,
-      kind: "text",
+      ...boxFor(program, name, own(typed, name)),
       required: usual === undefined,
-      value: own(typed, name),
-      hint: usual ? `${description.replace(/\.$/, "")}. Left empty: ${usual}` : description,
+      hint: usual ? `${description.replace(/\.$/, "")}. Left empty: ${whoIs(usual, recipe)}` : description,
     }),
   );
   const required = wanted.how === "test" && wanted.sample;
@@ -224,7 +236,7 @@ export async function submitStart(
   if ("blocks" in program) return instead(program);
 
   const texts = Object.entries(answers).map(
-    ([path, box]) => [path, (Object.values(box)[0]?.value ?? "").replaceAll("\0", "").toWellFormed().trim()] as const,
+    ([path, box]) => [path, heldIn(box).join(", ").replaceAll("\0", "").toWellFormed().trim()] as const,
   );
   const [secret] = texts.find(([, text]) => redactSecrets(text).text !== text) ?? [];
   if (secret) return atBoxes({ [secret]: "This holds a password or key, which a run must not be given. Take it out." });

@@ -35,7 +35,8 @@ function stepFields(step: Step, recipe: Recipe, team: Team): Field[] {
     "items" in over && box("over.items", "items", "lines", over.items, { hint: "One a line" }),
     "glob" in over && box("over.glob", "files", "line", over.glob, { hint: "Like docs/**/*.md" }),
     main && box(main.field, main.field, "text", main.text),
-    hasTools && toolPicker(box("tools", "tools", "choice", step.tools, { ...optional, ...many }), team, recipe.missingTools),
+    hasTools &&
+      toolPicker(box("tools", "tools", "choice", step.tools, { ...optional, ...many }), team, recipe.missingTools),
     onFail && picker(box("onFail.to", "who hears of a failure", "recipient", onFail.to), recipe),
     onFail && box("onFail.message", "failure message", "text", onFail.message),
     box("when", "only if", "line", step.when, { ...optional, hint: CONDITION_HINT }),
@@ -49,7 +50,9 @@ function inputFields(recipe: Recipe): Field[] {
     const field = { path: `inputs.${name}.default`, label: `Default for ${name}`, value, hint: description };
     const kind = inputPicker({ recipe, called: [] }, name);
     // A default is one text, so several recipients in it stay a text.
-    return kind && !/[\s,;]/.test(value ?? "") ? picker({ ...field, kind: kind.kind }, recipe) : { ...field, kind: "text" };
+    return kind && !/[\s,;]/.test(value ?? "")
+      ? picker({ ...field, kind: kind.kind }, recipe)
+      : { ...field, kind: "text" };
   });
   const value = inputs.length > 0 ? inputs.map(({ name }) => name) : undefined;
   return [...defaults, { path: "inputs", label: "Inputs", kind: "lines", value, hint }];
@@ -70,7 +73,8 @@ export function handFields(recipe: Recipe, { team, timezone }: FormSetting): { f
     const drawn = inputsOf(field, "");
     const size = Buffer.byteLength(JSON.stringify(drawn));
     const isUsable = boxText(field).length <= LIMITS.inputText && field.path.length < 200;
-    if (!isUsable || drawn.length > blocks || size > bytes || all.find(({ path }) => path === field.path) !== field) continue;
+    if (!isUsable || drawn.length > blocks || size > bytes || all.find(({ path }) => path === field.path) !== field)
+      continue;
     fitting.add(field);
     [blocks, bytes] = [blocks - drawn.length, bytes - size];
   }

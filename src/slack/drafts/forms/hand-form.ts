@@ -58,8 +58,11 @@ function editsOf(recipe: Recipe, fields: Field[], values: Values): Edit[] {
     const path = `inputs.${name}.default`;
     return values.has(path) ? withoutEmpty({ ...input, default: values.get(path) }) : input;
   };
-  const edits = [...asRecipeValues(values, recipe.start)]
-    .filter(([path, value]) => !same(value, before.get(path)))
+  const changed = [...asRecipeValues(values, recipe.start)].filter(([path, value]) => !same(value, before.get(path)));
+  // The whole list carries the defaults of those that stay.
+  const setsInputs = changed.some(([path]) => path === "inputs");
+  const edits = changed
+    .filter(([path]) => !(setsInputs && path.startsWith("inputs.")))
     .map(([path, value]): Edit => {
       if (value === undefined) return { op: "remove", path };
       return { op: "set", path, value: path === "inputs" ? asList(value).map(inputNamed) : value };
@@ -105,7 +108,13 @@ export function readHandForm(
         .map((from) => ({ ...field, value: from.get(field.path) }))
         .find((one) => boxText(one).length <= LIMITS.inputText) ?? field;
     const offering = (field: Field) =>
-      isPicker(field) ? picker(field, head.recipe, field.choices?.map(({ value }) => String(value))) : field;
+      isPicker(field)
+        ? picker(
+            field,
+            head.recipe,
+            field.choices?.map(({ value }) => String(value)),
+          )
+        : field;
     return { again: { fields: fields.map(filled).map(offering), clashes, gone } };
   }
 

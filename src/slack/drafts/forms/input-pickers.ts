@@ -13,9 +13,11 @@ function isOnly(text: string | undefined, path: string): boolean {
 
 function usesOf(program: Program, recipe: Recipe, name: string, callers: Recipe[]): Picker[] {
   const path = `inputs.${name}`;
-  const watched: Picker[] = recipe.start.kind === "event" && isOnly(recipe.start.channel, path) ? [{ kind: "channel" }] : [];
+  const watched: Picker[] =
+    recipe.start.kind === "event" && isOnly(recipe.start.channel, path) ? [{ kind: "channel" }] : [];
   const inSteps = allSteps(recipe).flatMap(({ step, lane }): Picker[] => {
-    const isItem = (text?: string) => Boolean(lane && "input" in lane.over && lane.over.input === name && isOnly(text, "item"));
+    const isItem = (text?: string) =>
+      Boolean(lane && "input" in lane.over && lane.over.input === name && isOnly(text, "item"));
     const isIt = (text?: string) => isOnly(text, path) || isItem(text);
     if (step.kind === "approval" && step.approvers.some(isIt)) return [{ kind: "person", many: true }];
     const to = step.kind === "notify" ? step.to : onFailOf(step)?.to;

@@ -29,7 +29,10 @@ function exampleOf(pattern: Pattern): Recipe {
   return recipeSchema.parse(made.ok && made.value);
 }
 
-const choiceOf = (value: unknown) => ({ value, label: value === true ? "Yes" : value === false ? "No" : String(value) });
+const choiceOf = (value: unknown) => ({
+  value,
+  label: value === true ? "Yes" : value === false ? "No" : String(value),
+});
 
 function parameterField({ ownParameters, example }: Pattern, name: string, recipe: Recipe, team: Team): Field {
   const { type, title = name, description, ...rest } = ownParameters.properties[name] ?? {};

@@ -41,7 +41,12 @@ export function limitFields(recipe: Recipe): Field[] {
   return [
     ...limit("budget.costUsd", "Most dollars a run", budget?.costUsd, isPaid),
     ...limit("budget.minutes", "Most minutes a run", budget?.minutes, isPaid),
-    ...limit("maxConcurrent", "Most items at a time", maxConcurrent, steps.some(({ kind }) => kind === "each")),
+    ...limit(
+      "maxConcurrent",
+      "Most items at a time",
+      maxConcurrent,
+      steps.some(({ kind }) => kind === "each"),
+    ),
   ];
 }
 

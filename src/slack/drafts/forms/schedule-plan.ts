@@ -48,10 +48,13 @@ export function planOf({ cron, every, workingDay, interval }: Timing): Partial<P
   const { hours, minutes, months, fields, pattern } = parsed;
   if (hours.length * minutes.length > 1 || months.length < 12) return custom;
   const at = { cron, time: clockTime(hours[0] ?? 0, minutes[0] ?? 0) };
-  if (workingDay) return pattern.starDOM && pattern.starDOW ? { ...at, repeat: "monthly", date: `W${workingDay}` } : custom;
+  if (workingDay)
+    return pattern.starDOM && pattern.starDOW ? { ...at, repeat: "monthly", date: `W${workingDay}` } : custom;
   if (!pattern.starDOM) {
     const [, , date = ""] = fields;
-    return extras === 0 && pattern.starDOW && /^(?:[1-9]\d?|L|[1L]W)$/.test(date) ? { ...at, repeat: "monthly", date } : custom;
+    return extras === 0 && pattern.starDOW && /^(?:[1-9]\d?|L|[1L]W)$/.test(date)
+      ? { ...at, repeat: "monthly", date }
+      : custom;
   }
 
   const days = WEEK.filter((day) => pattern.dayOfWeek[day]);
@@ -65,8 +68,17 @@ export function timingOf({ repeat, days, time, weeks, from, date, minutes, until
   if (repeat === "minutely") return { cron: EVERY_MINUTE };
   const at = `${Number(time.slice(3))} ${Number(time.slice(0, 2))}`;
   if (repeat === "monthly")
-    return date.startsWith("W") ? { cron: `${at} * * *`, workingDay: Number(date.slice(1)) } : { cron: `${at} ${date} * *` };
-  const weekly = `${at} * * ${days.length === WEEK.length ? "*" : days.toSorted().join(",").replace(/^1,2,3,4,5$/, "1-5")}`;
+    return date.startsWith("W")
+      ? { cron: `${at} * * *`, workingDay: Number(date.slice(1)) }
+      : { cron: `${at} ${date} * *` };
+  const weekly = `${at} * * ${
+    days.length === WEEK.length
+      ? "*"
+      : days
+          .toSorted()
+          .join(",")
+          .replace(/^1,2,3,4,5$/, "1-5")
+  }`;
   if (repeat === "weeks") return { cron: weekly, every: { count: weeks, unit: "week", from } };
   return repeat === "often" ? { cron: weekly, interval: { minutes, until } } : { cron: weekly };
 }

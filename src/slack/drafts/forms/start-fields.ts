@@ -47,8 +47,13 @@ function datesWith(date: string): Choice[] {
   const ends = choicesOf({ L: "Last day", W1: "First working day", "W-1": "Last working day" });
   const labelOf = (value: string) =>
     ({ "1W": "First weekday", LW: "Last weekday" })[value] ??
-    value.replace(/^W-(\d+)/, "Working day $1 from the end").replace(/^W(\d)/, "Working day $1").replace(/^\d/, "Day $&");
-  const others = [...new Set(["W2", "W3", "W4", "W5", ...days, date])].filter((one) => !ends.some(({ value }) => value === one));
+    value
+      .replace(/^W-(\d+)/, "Working day $1 from the end")
+      .replace(/^W(\d)/, "Working day $1")
+      .replace(/^\d/, "Day $&");
+  const others = [...new Set(["W2", "W3", "W4", "W5", ...days, date])].filter(
+    (one) => !ends.some(({ value }) => value === one),
+  );
   return [...ends, ...others.map((value) => ({ value, label: labelOf(value) }))];
 }
 
@@ -70,7 +75,11 @@ export function startFields(start: Start, timezone = "UTC"): Field[] {
   const schedule = start.kind === "schedule" ? start : undefined;
   const plan = { ...usualPlan(new Date().toISOString().slice(0, 10)), ...(schedule && planOf(schedule)) };
   const under = (...values: Plan["repeat"][]) => ({ required: true, only: { path: PATHS.repeat, values } });
-  const part = (name: keyof Plan, ...when: Plan["repeat"][]) => ({ path: PATHS[name], value: plan[name], ...under(...when) });
+  const part = (name: keyof Plan, ...when: Plan["repeat"][]) => ({
+    path: PATHS[name],
+    value: plan[name],
+    ...under(...when),
+  });
   const timed = ["weekly", "weeks", "monthly", "often"] as const;
   const event = start.kind === "event" && { value: "event", label: describeStart({ kind: "event", on: start.on }) };
   const now = schedule && plan.repeat === "custom" ? ` Now: ${describeStart(schedule)}.` : "";
@@ -98,8 +107,18 @@ export function startFields(start: Start, timezone = "UTC"): Field[] {
       kind: "line",
       hint: `In cron: minute, hour, day, month, weekday. 30 9 * * 1-5 is Monday to Friday at 09:30.${now}`,
     },
-    zonePicker({ path: ZONE, label: "Time zone", value: schedule?.timezone ?? timezone, ...under(...timed, "custom") }, timezone),
-    { path: RULE, label: "On a public holiday", kind: "choice", choices: RULES, value: schedule?.holidays?.rule ?? "run", ...under(...timed, "custom") },
+    zonePicker(
+      { path: ZONE, label: "Time zone", value: schedule?.timezone ?? timezone, ...under(...timed, "custom") },
+      timezone,
+    ),
+    {
+      path: RULE,
+      label: "On a public holiday",
+      kind: "choice",
+      choices: RULES,
+      value: schedule?.holidays?.rule ?? "run",
+      ...under(...timed, "custom"),
+    },
     {
       path: COUNTRY,
       label: "Whose holidays",
@@ -113,7 +132,9 @@ export function startFields(start: Start, timezone = "UTC"): Field[] {
 }
 
 function timingFrom(values: Values, before?: ScheduleStart) {
-  const plan = planSchema.parse(Object.fromEntries(Object.entries(PATHS).map(([name, path]) => [name, values.get(path)])));
+  const plan = planSchema.parse(
+    Object.fromEntries(Object.entries(PATHS).map(([name, path]) => [name, values.get(path)])),
+  );
   const was = before && { ...plan, ...planOf(before) };
   const { cron, every, workingDay, interval } = before ?? {};
   // The boxes do not show all of a custom schedule, nor how its author spelled any other.

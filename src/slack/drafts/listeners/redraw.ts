@@ -10,7 +10,11 @@ import { handFields } from "../forms/hand-fields.ts";
 import { patternFields } from "../forms/pattern-form.ts";
 import type { DraftListening } from "./start.ts";
 
-async function fieldsFor({ db, team, patterns }: DraftListening, purpose: Purpose, { timezone }: Person): Promise<Field[] | undefined> {
+async function fieldsFor(
+  { db, team, patterns }: DraftListening,
+  purpose: Purpose,
+  { timezone }: Person,
+): Promise<Field[] | undefined> {
   if (purpose.form === "pattern") {
     const pattern = patterns.find(({ id }) => id === purpose.id);
     return pattern && patternFields(pattern, { team, timezone });
@@ -33,6 +37,14 @@ export async function redrawForm(drafting: DraftListening, { view }: BlockAction
   ];
   await drafting.slack.quickClient.views.update({
     view_id: id,
-    view: { type: "modal", title, submit: submit ?? undefined, close: close ?? undefined, callback_id, private_metadata, blocks },
+    view: {
+      type: "modal",
+      title,
+      submit: submit ?? undefined,
+      close: close ?? undefined,
+      callback_id,
+      private_metadata,
+      blocks,
+    },
   });
 }
