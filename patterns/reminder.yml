@@ -6,7 +6,7 @@ parameters:
   required: [message, to]
   properties:
     message: { type: string, minLength: 1, title: Message }
-    to: { type: string, format: recipient, title: Send to }
+    to: { type: string, format: recipient, minLength: 1, title: Send to }
     approvers:
       type: array
       items: { type: string, format: person }
@@ -28,9 +28,14 @@ recipe:
       then:
         id: approve
         kind: approval
-        title: Ask first
+        title: Check the reminder
         approvers: { $eval: approvers }
-        question: "Send this reminder?\n\n${message}"
+        question:
+          $switch:
+            "to[0] in ['C', 'G']": "Send this reminder to <#${to}>?\n\n${message}"
+            "to[0] in ['U', 'W']": "Send this reminder to <@${to}>?\n\n${message}"
+            "to[0] == '#'": "Send this reminder to ${to}?\n\n${message}"
+            $default: "Send this reminder?\n\n${message}"
     - id: send
       kind: notify
       title: Send the reminder

@@ -33,6 +33,15 @@ describe("Start from a pattern", () => {
     expect(thread.card()).toShow(/our-report.*Europe\/Berlin.*\$2\.50 a run.*alpha, beta/s);
   });
 
+  it("names a reminder after its title, and tells the approver where it will go", async () => {
+    const { ada } = await openWorkspace(noModel);
+    await patternForm(ada, "reminder");
+    expect(ada.modal()).toShow("Left empty: Whoever turns it on");
+    await ada.submit({ Title: "Water the plants", "Send to": "#random", Approvers: ["@Ben"] });
+    expect(ada.thread().card()).toShow(/water-the-plants.*Fridays at 15:00 \(Europe\/Berlin\).*yes from @Ben/s);
+    expect(await ada.open(ada.thread().card(), "View as playbook")).toShow("Send this reminder to #random?");
+  });
+
   it("keeps the example's input only if the recipe uses it", async () => {
     const { ada } = await openWorkspace(noModel);
     await patternForm(ada, "red-team-gate");

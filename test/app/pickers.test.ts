@@ -209,7 +209,7 @@ it("offers pickers for the inputs that are people or channels", async () => {
   const form = await ada.open(thread.card(), "Test run");
   expect(form.blocks.flatMap(({ element }) => element?.type ?? [])).toEqual([
     "multi_users_select",
-    "conversations_select",
+    "multi_conversations_select",
   ]);
   await ada.submit({ who: ["@Ben", "@Cleo"], where: "#general" });
   await expect.poll(() => ada.lastDm()).toShow(/would ask @Ben and @Cleo.*would send this to #general/s);

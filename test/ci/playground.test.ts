@@ -130,6 +130,56 @@ it("does the whole job with no key, and keeps the recipe and the messages over a
   expect(existsSync(join(folder, "real-data"))).toBe(false);
 });
 
+it("guides a newcomer from a pattern to a reminder that asks and posts by itself", async () => {
+  const { page, newest, dialog, press, shows } = await visit();
+  const guide = page.getByRole("region", { name: "Try it" });
+  const nextIs = (title) => guide.locator("[aria-current=step]", { hasText: title }).waitFor();
+  const go = (name) => page.locator("nav > a", { hasText: name }).click();
+  const choose = (label, option) => dialog.getByLabel(label, { exact: true }).selectOption({ label: option });
+  const posts = page.locator("main article");
+  const card = posts.filter({ hasText: "Sends a reminder." });
+
+  await nextIs("Make a reminder");
+  await press("/draft");
+  await press("Start from a pattern", newest);
+  await shows("Channel digest", page);
+  await press("Use “Reminder”");
+  await dialog.getByLabel("Message", { exact: true }).fill("Time to water the plants");
+  await choose("Send to", "#general");
+  await choose("Approvers", "@Ada");
+  await choose("When", "Every minute, to try it out");
+  await dialog.getByLabel("Days").waitFor({ state: "detached" });
+  await press("Create draft", dialog);
+  await shows("Free to run", card);
+
+  await nextIs("Test it");
+  await press("Test run", card);
+  await nextIs("Turn it on");
+  await go("Recipebot");
+  await shows("would send this");
+  await go("# general");
+  expect(await posts.filter({ hasText: "run for @Ada" }).count()).toBe(0);
+  await press("Save", card);
+  await press("Turn on", card);
+  await shows("Posts to", dialog);
+  await press("Turn on", dialog);
+
+  await nextIs("Approve it");
+  await go("Recipebot");
+  await page.getByRole("button", { name: "Approve", exact: true }).waitFor({ timeout: 70_000 });
+  await page.getByRole("button", { name: "Approve", exact: true }).first().click({ timeout: 70_000 });
+  await nextIs("Find it in the history");
+  await go("# general");
+  await shows("Time to water the plants", posts.filter({ hasText: "run for @Ada" }));
+  await press("/recipe runs");
+  await shows("on schedule");
+  await shows("Done");
+  await nextIs("Turn it off");
+  await press("Turn off", card);
+  await press("Turn off", dialog);
+  await shows("That is a whole recipe", guide);
+}, 150_000);
+
 it("lets a team undo, discard, approve, look back and start from anywhere", async () => {
   writeFileSync(join(folder, "team.yml"), `approvers: [${ben.id}]`);
   await playground.stop();

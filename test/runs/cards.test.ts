@@ -127,9 +127,9 @@ describe("Turn on", () => {
       inputs: [{ name: "where", description: "Where" }],
     });
     const { ada, at, posts } = await openWithRecipes([recipe]);
-    await ada.turnOn("trial", { where: "#nowhere" });
-    expect(ada.modal()).toShow("cannot find the channel #nowhere");
-    await ada.turnOn("trial", { where: "#Random" });
+    await ada.turnOn("trial", { where: "#hiring" });
+    expect(ada.modal()).toShow("invite Recipebot");
+    await ada.turnOn("trial", { where: "#random" });
     await at("2027-03-08T09:00:00Z");
     expect(posts(channels.publicWithoutBot)).toHaveLength(1);
   });

@@ -1,5 +1,6 @@
 import { it } from "vitest";
 import { escapeText } from "../../src/recipe/entities.ts";
+import { slackIdsIn } from "../../src/recipe/references.ts";
 import { runEndingText } from "../../src/runs/ending-text.ts";
 import { CASES } from "../support/cases.ts";
 import { checkCase } from "../support/check-case.ts";
@@ -16,7 +17,9 @@ it.each(CASES)("in Recipebot, $name", (one) =>
   checkCase(one, async (answer) => {
     const { ada, ben, cleo, model, slack, runs } = await openWithRecipes([one.recipe, ...(one.called ?? [])]);
     model.respondToSteps(({ user }) => answer(user));
-    await ada.runNow(one.recipe.name, one.inputs);
+    // People are picked here, and typed on GitHub.
+    const picked = one.inputs?.who && { who: slackIdsIn(one.inputs.who) };
+    await ada.runNow(one.recipe.name, { ...one.inputs, ...picked });
     for (const [id, decision] of Object.entries(one.decisions ?? {})) {
       const approver = [ada, ben, cleo].find((person) => person.id === id);
       await approver.click(approver.dmWith("Go?"), decision === "approve" ? "Approve" : "Reject");

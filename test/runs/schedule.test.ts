@@ -15,8 +15,7 @@ describe("a recipe with a schedule", () => {
     expect(await runs()).toEqual([]);
 
     const form = await ada.form("on");
-    for (const text of ["09:00", "Posts to", "Nothing: it needs no model", "You will be its owner"])
-      expect(form).toShow(text);
+    for (const text of ["09:00", "Posts to", "Free to run", "You will be its owner"]) expect(form).toShow(text);
     await ada.submit();
     expect(ada.whisper()).toShow("is turned on, at version 1");
     await at("2027-03-09T09:00:00Z");

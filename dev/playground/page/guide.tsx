@@ -8,8 +8,16 @@ function stepsOf({ commands: [recipe, draft], person, appDm, threads }: Screen) 
   const messages = threads.flatMap(({ root, replies }) => [root, ...replies]);
   const has = (words: RegExp, channel?: string) =>
     messages.some((one) => (!channel || one.channel === channel) && words.test(textOf(one)));
-  const dm = <a href={`#${appDm}`}>Recipebot</a>;
-  const general = <a href={`#${channels.general.id}`}>#general</a>;
+  const dm = (
+    <a className="place" href={`#${appDm}`}>
+      Recipebot
+    </a>
+  );
+  const general = (
+    <a className="place" href={`#${channels.general.id}`}>
+      #general
+    </a>
+  );
   return [
     {
       title: "Make a reminder",
@@ -51,7 +59,7 @@ function stepsOf({ commands: [recipe, draft], person, appDm, threads }: Screen) 
     },
     {
       title: "Find it in the history",
-      isDone: has(/Latest runs|Runs of /),
+      isDone: has(/(?:Latest runs|Runs of ).*on schedule/s),
       how: (
         <>
           The reminder is now in {general}. There, press <b>{recipe} runs</b>.

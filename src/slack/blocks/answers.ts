@@ -6,7 +6,7 @@ import { newFindings } from "../../recipe/checks/findings.ts";
 import { same } from "../../recipe/json.ts";
 import { clip } from "../../recipe/words.ts";
 import { LIMITS } from "../limits.ts";
-import { asList, boxText, type Field, isPicker, otherPath, type Values } from "./fields.ts";
+import { asList, boxText, type Field, isPicker, keepsIfEmpty, otherPath, type Values } from "./fields.ts";
 import { findingAtBox, findingWords } from "./findings.ts";
 import type { Answers, FieldErrors, Reading } from "./form.ts";
 import { optionKey } from "./inputs.ts";
@@ -49,6 +49,7 @@ function readChosen(field: Field, answers: Answers): unknown {
   );
   const picked = isPicker(field) ? heldIn(answers[field.path]) : [];
   const [all, before] = [[...picked, ...chosen], asList(field.value)];
+  if (all.length === 0 && keepsIfEmpty(field)) return field.value;
   if (all.length === 0 && field.required) throw new RangeError("Choose one, here or just below.");
   if (!field.many) return all.find((one) => one !== field.value) ?? all[0];
   // A menu has an order of its own, which is no change.

@@ -39,6 +39,10 @@ export const canPick = ({ kind }: Pick<Field, "kind">, value: unknown): value is
   typeof value === "string" &&
   ((kind !== "channel" && PERSON.test(value)) || (kind !== "person" && CHANNEL_ID.test(value)));
 
+/** A picker that must hold something, and has nothing to offer but its present value, needs no menu under it. */
+export const keepsIfEmpty = (field: Field): boolean =>
+  isPicker(field) && Boolean(field.required) && field.choices?.length === 1 && field.choices[0]?.value === field.value;
+
 /** The id of the menu under a picker. */
 export const otherPath = ({ path }: Field): string => `${path}/other`;
 

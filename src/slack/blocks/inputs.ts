@@ -3,7 +3,7 @@
 import type { InputBlock, PlainTextOption } from "@slack/types";
 import { LIMITS } from "../limits.ts";
 import { plain } from "./blocks.ts";
-import { asList, boxText, type Choice, canPick, type Field, isPicker, otherPath } from "./fields.ts";
+import { asList, boxText, type Choice, canPick, type Field, isPicker, keepsIfEmpty, otherPath } from "./fields.ts";
 
 type Element = InputBlock["element"];
 
@@ -67,16 +67,17 @@ function elementOf(field: Field, action_id: string): Element {
 /** A field's block, and under a picker a menu of its `choices`. `redraws` if other fields come and go with it. */
 export function inputsOf(field: Field, actionId: string, redraws = false): InputBlock[] {
   const hasOther = isPicker(field) && Boolean(field.choices?.length);
+  const hint = [field.hint, keepsIfEmpty(field) && `Left empty: ${boxText(field)}`].filter(Boolean).join(". ");
   const input: InputBlock = {
     type: "input",
     block_id: field.path,
     label: plain(field.label, LIMITS.inputLabel),
-    hint: field.hint ? plain(field.hint, LIMITS.inputHint) : undefined,
+    hint: hint ? plain(hint, LIMITS.inputHint) : undefined,
     optional: hasOther || !field.required,
     dispatch_action: redraws || undefined,
     element: elementOf(field, actionId),
   };
-  if (!hasOther) return [input];
+  if (!hasOther || keepsIfEmpty(field)) return [input];
   const other: InputBlock = {
     type: "input",
     block_id: otherPath(field),

@@ -21,7 +21,7 @@ function usesOf(program: Program, recipe: Recipe, name: string, callers: Recipe[
     const isIt = (text?: string) => isOnly(text, path) || isItem(text);
     if (step.kind === "approval" && step.approvers.some(isIt)) return [{ kind: "person", many: true }];
     const to = step.kind === "notify" ? step.to : onFailOf(step)?.to;
-    if (isIt(to)) return [{ kind: "recipient", many: isItem(to) }];
+    if (isIt(to)) return [{ kind: "recipient", many: true }];
     if (step.kind !== "recipe") return [];
     const called = recipesOf(program).find((one) => one.name === step.recipe && !callers.includes(one));
     return Object.entries(step.inputs ?? {}).flatMap(([inner, text]) =>

@@ -1,10 +1,13 @@
 import * as z from "zod";
 import type { CheckContext } from "../../../recipe/checks/context.ts";
 import { checkRecipe } from "../../../recipe/checks/index.ts";
+import { same } from "../../../recipe/json.ts";
+import { isName, toName } from "../../../recipe/name.ts";
 import { instantiatePattern, type Pattern } from "../../../recipe/patterns.ts";
 import { type Recipe, recipeSchema } from "../../../recipe/schema.ts";
 import { allSteps, toolsOf } from "../../../recipe/steps.ts";
 import type { Team } from "../../../recipe/team.ts";
+import { clip } from "../../../recipe/words.ts";
 import { toolNamesOf } from "../../../runs/pin.ts";
 import { faultsOf, readForm } from "../../blocks/answers.ts";
 import type { Field, Values } from "../../blocks/fields.ts";
@@ -72,7 +75,9 @@ export function patternFields(pattern: Pattern, { team, timezone }: FormSetting)
     ...(mayUseGitHub || recipe.repos ? repoFields(recipe) : []),
     ...startFields(start, timezone),
     ...limitFields(recipe),
-    ...catalogFields(recipe),
+    ...catalogFields(recipe).map((field) =>
+      field.path === "name" ? { ...field, hint: `${field.hint}. Left as it is, it follows the title.` } : field,
+    ),
   ];
 }
 
@@ -98,10 +103,20 @@ function parametersOf(pattern: Pattern, values: Values, context: CheckContext): 
   });
 }
 
+/** The example's name and triggers can serve only once, so those that were left alone follow a new title. */
+function followTitle({ example }: Pattern, values: Values): void {
+  const title = String(values.get("title"));
+  const name = toName(title);
+  if (title === example.title || !isName(name)) return;
+  if (values.get("name") === example.name) values.set("name", name);
+  if (same(values.get("triggers"), example.triggers)) values.set("triggers", [clip(title.toLowerCase(), 100)]);
+}
+
 export function readPatternForm(pattern: Pattern, answers: Answers, context: CheckContext, timezone?: string): Reading {
   const fields = patternFields(pattern, { team: context.team, timezone });
   const { values, errors } = readForm(fields, answers);
   if (Object.keys(errors).length > 0) return { errors };
+  followTitle(pattern, values);
 
   const errorsOf = (tried: Values) => {
     const made = instantiatePattern(pattern, parametersOf(pattern, tried, context));

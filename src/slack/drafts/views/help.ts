@@ -42,7 +42,7 @@ const blanksIn = ({ ownParameters }: Pattern) => Object.keys(ownParameters.prope
 export const patternsScreen = (patterns: Pattern[], thread?: string): Message =>
   message(
     "Start from a pattern",
-    context("A pattern is a recipe with blanks to fill in. Filling one in costs nothing."),
+    context("A pattern is a recipe with blanks. Filling them in costs nothing."),
     patterns
       .toSorted((one, other) => blanksIn(one) - blanksIn(other))
       .slice(0, MOST_PATTERNS)

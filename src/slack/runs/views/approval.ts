@@ -3,7 +3,7 @@ import { clip, listed, oneLine } from "../../../recipe/words.ts";
 import type { Decision } from "../../../store/decisions.ts";
 import type { Run } from "../../../store/run-records.ts";
 import type { Message } from "../../blocks/blocks.ts";
-import { actions, button, line, message, paragraph, present, rich } from "../../blocks/blocks.ts";
+import { actions, button, DIVIDER, line, message, paragraph, present, rich } from "../../blocks/blocks.ts";
 import { bold, link, literal, moment, named, words } from "../../blocks/text.ts";
 import { inMessages } from "./long.ts";
 import { byline, messagePages } from "./message.ts";
@@ -40,7 +40,7 @@ export async function approvalMessages(run: Run, asked: Decision): Promise<[Mess
   const all = approvers.length > 1 ? `All of ${listed(approvers.map(named))} must approve. ` : "";
   return inMessages(
     verdict ? `${subject}: ${verdict}` : `Your approval is needed: ${subject}`,
-    present(rich(line(bold(subject))), body),
+    present(rich(line(bold(verdict ? subject : `✋ Your approval is needed: ${subject}`))), body, DIVIDER),
     verdict
       ? paragraph(verdict)
       : rich(line(words(`${all}With no answer by `), moment(new Date(until)), literal(", it counts as rejected."))),

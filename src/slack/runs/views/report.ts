@@ -76,7 +76,7 @@ function labelOf(one: Happening, isTest: boolean): string {
       return `${isTest ? "would send this" : "sent this"} to ${recipients(one.to)}`;
     case "approval":
       return isTest
-        ? `would ask ${recipients(one.approvers)} this, and counts as approved here`
+        ? `would ask ${recipients(one.approvers)} this. A test goes on as if the answer were yes`
         : `approved by ${recipients(one.approvers)}`;
     case "held":
       return "would make this change, which was held back";

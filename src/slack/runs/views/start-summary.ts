@@ -21,6 +21,7 @@ import type { Prepared } from "../../../runs/prepare.ts";
 import type { NamedChannel, Setup } from "../../../store/run-records.ts";
 import { context, line, list, paragraph, present, rich } from "../../blocks/blocks.ts";
 import { pagesOf, sectionsOf } from "../../blocks/changes.ts";
+import { evidentCost } from "../../blocks/cost.ts";
 import { inPlainWords, whoIs } from "../../blocks/plain-words.ts";
 import { bold, named, words } from "../../blocks/text.ts";
 
@@ -107,7 +108,7 @@ export function reachBlocks(prepared: Omit<Prepared, "obstacles">, team: Team): 
             approvers.map(({ name }) => named(name)),
           ),
           ...labelled("Changes", using("write"), "Nothing outside Slack"),
-          ...labelled("Costs", [cost]),
+          ...labelled("Costs", evidentCost(setup.recipe) ? [] : [cost]),
         ].map((element, at) =>
           at === 0 && element.type === "text" ? { ...element, text: element.text.trimStart() } : element,
         ),
