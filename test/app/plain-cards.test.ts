@@ -51,7 +51,7 @@ describe("a card", () => {
     const steps = [{ id: "write", kind: "agent", title: "Write", prompt: "Write a haiku." }];
     const thread = await ada.draft("haiku", drafted({ ...welcome, start: weekly, steps }));
     expect(thread.card()).toShow("at most $25 a month");
-    model.respondToSteps(() => "Snow falls.");
+    model.respondToSteps(() => ({ result: "Snow falls." }));
     await ada.click(thread.card(), "Test run");
     await expect.poll(thread.card).toShow(/A test run cost \$0\.\d+, which makes about \$0\.\d+ in a month of 5 runs/);
     expect(thread.card()).not.toShow("at most");

@@ -82,7 +82,9 @@ export function inputsOf(field: Field, actionId: string, redraws = false): Input
     type: "input",
     block_id: otherPath(field),
     label: plain(`${field.label} (${field.many ? "as well" : "or else"})`, LIMITS.inputLabel),
-    hint: field.many ? undefined : plain("A new choice above takes the place of this.", LIMITS.inputHint),
+    hint: field.many
+      ? undefined
+      : plain("Only one of these two boxes counts: the one that you change.", LIMITS.inputHint),
     optional: true,
     element: menuOf(field, actionId),
   };

@@ -11,6 +11,14 @@ import { bold, italic, literal, moment, named, words } from "./text.ts";
 
 const STEPS_ROOM = 2400;
 
+const TOOL_WORDS = new Map([
+  ["slack.read", "reads Slack"],
+  ["github.read", "reads GitHub"],
+  ["github.write", "writes on GitHub"],
+  ["files.read", "reads files"],
+  ["files.write", "edits files"],
+]);
+
 function itemsOf({ over }: StepOf<"each">): string {
   if ("items" in over) return over.items.join(", ");
   if ("glob" in over) return `the files ${over.glob}`;
@@ -21,7 +29,7 @@ function detailOf(step: Step, recipe: Recipe): string {
   const who = (text: string) => whoIs(text, recipe);
   switch (step.kind) {
     case "agent":
-      return step.tools?.length ? `uses ${step.tools.join(", ")}` : "";
+      return (step.tools ?? []).map((name) => TOOL_WORDS.get(name) ?? `uses ${name}`).join(", ");
     case "each":
       return `for each of ${who(itemsOf(step))}`;
     case "gate": {

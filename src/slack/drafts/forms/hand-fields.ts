@@ -1,11 +1,13 @@
 // The boxes of Edit by hand.
 
+import { referencesIn } from "../../../recipe/references.ts";
 import type { Recipe, Step } from "../../../recipe/schema.ts";
 import { allSteps, mainText, onFailOf } from "../../../recipe/steps.ts";
 import type { Team } from "../../../recipe/team.ts";
 import { clip } from "../../../recipe/words.ts";
 import { boxText, type Field } from "../../blocks/fields.ts";
 import { inputsOf } from "../../blocks/inputs.ts";
+import { whoIs } from "../../blocks/plain-words.ts";
 import { LIMITS } from "../../limits.ts";
 import { inputPicker } from "./input-pickers.ts";
 import { type FormSetting, picker, runRecipients, toolPicker } from "./pickers.ts";
@@ -14,6 +16,13 @@ import { CONDITION_HINT, startFields } from "./start-fields.ts";
 
 /** Kept free for the notes above the boxes. */
 const [NOTE_BLOCKS, NOTE_BYTES] = [2, 50_000];
+
+/** A text box has to show references as they are written. */
+const legendOf = (text: string, recipe: Recipe): string =>
+  [...new Set(referencesIn(text).map(({ raw }) => raw))]
+    .slice(0, 4)
+    .map((raw) => `${raw} stands for ${whoIs(raw, recipe)}.`)
+    .join(" ");
 
 function stepFields(step: Step, recipe: Recipe, team: Team): Field[] {
   const main = mainText(step);
@@ -34,11 +43,12 @@ function stepFields(step: Step, recipe: Recipe, team: Team): Field[] {
     step.kind === "approval" && picker(box("approvers", "approvers", "person", step.approvers, many), recipe),
     "items" in over && box("over.items", "items", "lines", over.items, { hint: "One a line" }),
     "glob" in over && box("over.glob", "files", "line", over.glob, { hint: "Like docs/**/*.md" }),
-    main && box(main.field, main.field, "text", main.text),
+    main && box(main.field, main.field, "text", main.text, { hint: legendOf(main.text, recipe) }),
     hasTools &&
       toolPicker(box("tools", "tools", "choice", step.tools, { ...optional, ...many }), team, recipe.missingTools),
     onFail && picker(box("onFail.to", "who hears of a failure", "recipient", onFail.to), recipe),
-    onFail && box("onFail.message", "failure message", "text", onFail.message),
+    onFail &&
+      box("onFail.message", "failure message", "text", onFail.message, { hint: legendOf(onFail.message, recipe) }),
     box("when", "only if", "line", step.when, { ...optional, hint: CONDITION_HINT }),
   ].flatMap((field) => field || []);
 }
