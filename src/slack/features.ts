@@ -47,10 +47,15 @@ export function listenForFeatures(
     ]),
   );
   listenForThreadMarks(app);
-  listenForClicks(app, slack, (click, intent) => {
-    if (isCatalogIntent(intent)) return onCatalogClick(slack, screens, click, intent);
-    return isRunIntent(intent) ? onRunClick(running, click, intent) : onDraftClick(drafting, click, intent);
-  }, (body, by) => redrawForm(drafting, body, by));
+  listenForClicks(
+    app,
+    slack,
+    (click, intent) => {
+      if (isCatalogIntent(intent)) return onCatalogClick(slack, screens, click, intent);
+      return isRunIntent(intent) ? onRunClick(running, click, intent) : onDraftClick(drafting, click, intent);
+    },
+    (body, by) => redrawForm(drafting, body, by),
+  );
   listenForForms(app, slack, (submitted, purpose) => {
     if (purpose.form === "use") return submitUse(running, submitted, purpose);
     return purpose.form === "start"

@@ -21,7 +21,7 @@ function stepsOf({ commands: [recipe, draft], person, appDm, threads }: Screen) 
   return [
     {
       title: "Make a reminder",
-      isDone: has(/Revision \d.*needs a yes from/s),
+      isDone: has(/Revision \d.*Every minute.*needs a yes from/s),
       how: (
         <>
           In {general}, press <b>{draft}</b>, <b>Start from a pattern</b> and <b>Use “Reminder”</b>. Send it to
@@ -81,7 +81,8 @@ function stepsOf({ commands: [recipe, draft], person, appDm, threads }: Screen) 
 /** A newcomer's first five minutes, which need no key. */
 export function Guide() {
   const steps = stepsOf(useSession().screen);
-  const next = steps.findLastIndex(({ isDone }) => isDone) + 1;
+  // What other recipes do counts for nothing until there is a reminder that the later steps are true of.
+  const next = steps[0]?.isDone ? steps.findLastIndex(({ isDone }) => isDone) + 1 : 0;
   return (
     <section className="guide" aria-label="Try it">
       <h2>{next < steps.length ? "Try it, with no key" : "That is a whole recipe"}</h2>
