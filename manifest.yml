@@ -1,6 +1,6 @@
 display_information:
   name: Recipebot
-  description: Draft automation recipes together, and keep a catalog of playbooks that your AI agents follow.
+  description: Describe an automation, refine it together and turn it on. Browse and use your team's AI playbooks.
   background_color: "#2b3a42"
 features:
   app_home:
@@ -21,7 +21,7 @@ features:
       description: Have Claude follow a playbook on this message and its thread
   slash_commands:
     - command: /recipe
-      description: Browse the team's playbooks and recipes
+      description: Browse and run the team's playbooks and recipes
       usage_hint: list | show NAME | search WORDS | edit NAME | on NAME | off NAME | run NAME | runs
       should_escape: false
     - command: /draft
