@@ -7,11 +7,12 @@ import { eraseJournal, readJournal } from "../store/journal.ts";
 import { insertNotice } from "../store/notices.ts";
 import type { ReplyAddress } from "../store/records.ts";
 import type { Run, Setup } from "../store/run-records.ts";
-import { cancelRun, findRun, hasWorkLeft, insertRun, lockRun, updateRun } from "../store/runs.ts";
+import { cancelRun, findRun, insertRun, isClosing, lockRun, updateRun } from "../store/runs.ts";
 import { insertSetup } from "../store/setups.ts";
 import type { Store } from "../store/store.ts";
 import type { Db } from "../store/tables.ts";
 import { AT_ONCE, wakeAt } from "../store/wakes.ts";
+import { recordDueTimes } from "./due-times.ts";
 import { partsToRedo } from "./journal.ts";
 import type { RunScheduler } from "./scheduler.ts";
 
@@ -46,6 +47,8 @@ export function createControls(store: Store, scheduler: RunScheduler) {
     /** Resolves to whether it was on. */
     turnOff: (name: string, by: string, from: ReplyAddress) =>
       change(async (tx) => {
+        // A due time that came a moment ago gets its record too.
+        await recordDueTimes(tx, name);
         const runs = await turnOff(tx, name, { why: "person", by });
         if (runs) await insertNotice(tx, { kind: "confirmed", what: "off", to: by, name, runs, from });
         return runs !== undefined;
@@ -69,7 +72,7 @@ export function createControls(store: Store, scheduler: RunScheduler) {
         if (run?.owner !== by) return "not-yours";
         if (run.retries !== retries) return "retried";
         if (!run.retryable || !run.setup) return "ended";
-        if (await hasWorkLeft(tx, [id])) return "busy";
+        if (await isClosing(tx, id)) return "busy";
         for (const key of partsToRedo(await readJournal(tx, id))) await eraseJournal(tx, id, key);
         await forgetClosed(tx, id);
         await updateRun(tx, {

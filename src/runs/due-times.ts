@@ -3,7 +3,7 @@ import type { Activation } from "../store/activations.ts";
 import { listActivations, lockActivation, saveActivation } from "../store/activations.ts";
 import { insertNotice } from "../store/notices.ts";
 import { hasBusyRun, insertRun } from "../store/runs.ts";
-import { findSetup } from "../store/setups.ts";
+import { readSetup } from "../store/setups.ts";
 import type { Db } from "../store/tables.ts";
 
 /** After downtime, a run that is later than this would do more harm than good. */
@@ -13,14 +13,18 @@ const MOST_AT_ONCE = 200;
 
 export const isTooLate = (dueAt: number): boolean => Date.now() - dueAt >= LATEST_MS;
 
+/** A time that was worked out by a clock far ahead would keep the recipe silent until then. */
+const isPlannedAhead = ({ plannedAt }: Activation): boolean => plannedAt > Date.now() + LATEST_MS;
+
 /**
  * Gives each due time that has come its one record, and moves the schedule on, in the caller's transaction.
  * Resolves to the id of the run to start, if there is one.
  */
 export async function recordDueTimes(tx: Db, name: string): Promise<string | undefined> {
   const [on, now] = [await lockActivation(tx, name), Date.now()];
-  const setup = await findSetup(tx, on?.setup);
-  if (!on || !setup) return undefined;
+  // Each replica comes for each due time, and all but the first find nothing left.
+  if (!on || !((on.nextDue !== undefined && on.nextDue <= now) || isPlannedAhead(on))) return undefined;
+  const setup = await readSetup(tx, on.setup);
   const after = (time: number) => nextRuns(setup.recipe.start, new Date(time), 1)[0]?.getTime();
   const { version, owner } = on;
   let { nextDue, missed } = on;
@@ -39,11 +43,10 @@ export async function recordDueTimes(tx: Db, name: string): Promise<string | und
 
   const isCaughtUp = nextDue === undefined || nextDue > now;
   if (missed && isCaughtUp) await insertNotice(tx, { kind: "missed", why: "late", to: owner, name, ...missed });
-  // A time that was worked out by a clock far ahead would keep the recipe silent until then.
-  if (on.plannedAt > now + LATEST_MS) nextDue = after(now);
+  if (isPlannedAhead(on)) nextDue = after(now);
   await saveActivation(tx, { ...on, nextDue, plannedAt: now, missed: isCaughtUp ? undefined : missed });
   return started;
 }
 
 export const plannedInTheFuture = async (db: Db): Promise<Activation[]> =>
-  (await listActivations(db)).filter(({ plannedAt }) => plannedAt > Date.now() + LATEST_MS);
+  (await listActivations(db)).filter(isPlannedAhead);

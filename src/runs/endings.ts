@@ -6,7 +6,7 @@ import { findReport, writeMemory, writeReport } from "../store/journal.ts";
 import { takenUsd } from "../store/ledger.ts";
 import { insertNotice } from "../store/notices.ts";
 import type { Run } from "../store/run-records.ts";
-import { endRetries, listRuns, resetAttempts, startsByItself, updateRun } from "../store/runs.ts";
+import { endRetries, listRuns, startsByItself, updateRun } from "../store/runs.ts";
 import type { Db } from "../store/tables.ts";
 import { timestamp } from "../store/tables.ts";
 import { wakeAt } from "../store/wakes.ts";
@@ -23,12 +23,10 @@ export async function storePass(
   tx: Db,
   before: Run,
   { ending, pausedUntil, isQueued, report, memory }: Partial<PassResult>,
-  workedMs = 0,
 ): Promise<Run> {
   const { id, name, owner, kind } = before;
-  await resetAttempts(tx, id);
   if (report) await writeReport(tx, id, report);
-  const run = { ...before, costUsd: await takenUsd(tx, runScope(id)), activeMs: before.activeMs + workedMs };
+  const run = { ...before, costUsd: await takenUsd(tx, runScope(id)) };
   if (run.endedAt) return updateRun(tx, run);
   if (pausedUntil !== undefined) {
     await wakeAt(tx, "runs", id, pausedUntil);
@@ -81,14 +79,14 @@ async function tellCost(tx: Db, { id, name, owner, kind, version }: Run): Promis
 /** Safe to repeat. It is a transaction of its own, since a recipe is locked before its runs. */
 export async function afterEnd(tx: Db, run: Run): Promise<void> {
   const { name, state, ending } = run;
-  const on = state === "failed" && startsByItself(run) ? await lockActivation(tx, name) : undefined;
+  const on = await lockActivation(tx, name);
   if (state === "done" && run.kind !== "test") await endRetries(tx, name, run.at);
   if (run.use) await tellOwner(tx, run);
   if (state === "done" && run.costUsd > 0 && !run.use) await tellCost(tx, run);
   if (!startsByItself(run)) return;
   const hasLeft = ending?.why === "fault" && ending.code === "OWNER_LEFT";
   if (!hasLeft) await tellOwner(tx, run);
-  if (on?.owner !== run.owner) return;
+  if (state !== "failed" || on?.owner !== run.owner) return;
   if (hasLeft) await turnOff(tx, name, { why: "owner-left" });
   else if (await hasFailedTooOften(tx, on)) await turnOff(tx, name, { why: "failures" });
 }

@@ -3,7 +3,7 @@ import type { Logger } from "pino";
 import { codeOf, Unavailable } from "../fault.ts";
 import { markTold, readNotice } from "../store/notices.ts";
 import { isOutage } from "../store/outage.ts";
-import { hasWorkLeft } from "../store/runs.ts";
+import { isClosing } from "../store/runs.ts";
 import { hashOf } from "../store/setups.ts";
 import type { Store } from "../store/store.ts";
 import { pendingOf } from "../store/wakes.ts";
@@ -28,7 +28,8 @@ export const createNoticeWorker =
       if ((await retry(() => pendingOf(store.db, "notices", id))) === 0) return true;
       const claim = await takeClaim(store, { table: "notices", id }, retry);
       const { notice, at } = await retry(() => readNotice(store.db, id));
-      while (notice.kind === "confirmed" && (await retry(() => hasWorkLeft(store.db, notice.runs))))
+      // Not only the runs that this cancelled: one that was cancelled just before may still have a post on its way.
+      while (notice.kind === "confirmed" && (await retry(() => isClosing(store.db, notice.name))))
         await sleep(POLL_MS, undefined, { signal: stopping });
       await retry(() =>
         messenger.tell(claim, `notice:${hashOf(id)}`, notice).catch((err: unknown) => {

@@ -5,6 +5,7 @@ import type { Store } from "../store/store.ts";
 import type { WakeTable } from "../store/wakes.ts";
 import { pendingIds } from "../store/wakes.ts";
 import type { SlackReader } from "../tools/slack/transcript.ts";
+import { inBackground } from "../work/background.ts";
 import type { Queues, StopSignals } from "../work/queue.ts";
 import { createControls } from "./controls.ts";
 import { hearSlack } from "./events.ts";
@@ -29,8 +30,9 @@ export async function openRunning(store: Store, queues: Queues, log: Logger) {
     hearSlack: (slack: SlackReader, payload: unknown) => hearSlack(store.db, scheduler, slack, payload),
     controls: createControls(store, scheduler),
     start(dependencies: RunDependencies, messenger: Messenger, signals: StopSignals) {
-      runs.start(createRunWorker(dependencies, messenger, log, signals, scheduler.poke));
-      notices.start(createNoticeWorker(store, messenger, log, signals));
+      const background = inBackground(store);
+      runs.start(createRunWorker({ ...dependencies, store: background }, messenger, log, signals, scheduler.poke));
+      notices.start(createNoticeWorker(background, messenger, log, signals));
       scheduler.start();
       polling = createPoller(dependencies, scheduler, log, signals.stopping)();
     },

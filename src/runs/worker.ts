@@ -2,11 +2,12 @@ import { setMaxListeners } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Logger } from "pino";
 import { codeOf } from "../fault.ts";
+import { setClaim } from "../store/claims.ts";
 import { endDecisions } from "../store/decisions.ts";
 import { readJournal, writeJournal } from "../store/journal.ts";
 import { hasPostInDoubt } from "../store/posts.ts";
 import type { RunEnding } from "../store/run-records.ts";
-import { countAttempt, findRun, hasOwnMessage, readRun, resetAttempts, updateRun } from "../store/runs.ts";
+import { countAttempt, findRun, hasOwnMessage, noteProgress, readRun, updateRun } from "../store/runs.ts";
 import { findSetup } from "../store/setups.ts";
 import { timestamp } from "../store/tables.ts";
 import { answerCalls, closeCalls, pendingOf } from "../store/wakes.ts";
@@ -55,11 +56,12 @@ export function createRunWorker(
       log.warn({ run: run.id, err }, "a run's state could not be shown");
     });
 
-  /** Cancel and Approve may be pressed on another replica, so the store is asked. */
+  /** Cancel, Approve and a takeover may all happen on another replica, so the store is asked. */
   async function watch(claimed: ClaimedRun, cancel: AbortController, until: AbortSignal): Promise<void> {
     while (await sleep(WATCH_MS, true, { signal: until }).catch(() => false)) {
       try {
-        if ((await findRun(store.db, claimed.run.id))?.endedAt) return cancel.abort();
+        const isOver = (await findRun(store.db, claimed.run.id))?.endedAt || !(await claimed.claim.isHeld());
+        if (isOver) return cancel.abort();
         await showDecisions(claimed, messenger);
       } catch {
         // The next look, or the end of the pass, catches up.
@@ -67,7 +69,7 @@ export function createRunWorker(
     }
   }
 
-  async function pass(claimed: ClaimedRun): Promise<Partial<PassResult>> {
+  async function pass(claimed: ClaimedRun, activeMs: () => number): Promise<Partial<PassResult>> {
     const { claim, run, setup } = claimed;
     const [cancel, over] = [new AbortController(), new AbortController()];
     const signal = AbortSignal.any([cancel.signal, stopped]);
@@ -76,7 +78,7 @@ export function createRunWorker(
       claim.write(async (tx) => {
         await writeJournal(tx, run.id, key, json);
         await also?.(tx);
-        if ((await resetAttempts(tx, run.id)).endedAt) cancel.abort();
+        if ((await noteProgress(tx, run.id, activeMs())).endedAt) cancel.abort();
       }),
     );
     const watching = watch(claimed, cancel, over.signal);
@@ -85,6 +87,8 @@ export function createRunWorker(
     try {
       return await execute(dependencies, { run, setup, journal, signal, people, onStep });
     } catch (err) {
+      // A run that is handed back did not kill its process. If this write fails, that only costs it an attempt.
+      if (stopped.aborted) await claim.write((tx) => noteProgress(tx, run.id, activeMs())).catch(() => {});
       if (mustStop(err)) throw err;
       if (!cancel.signal.aborted) log.error({ run: run.id, err }, "run broke down");
       return { ending: BROKE_DOWN };
@@ -99,7 +103,8 @@ export function createRunWorker(
     claim.write(async (tx) => {
       const run = await readRun(tx, id);
       if (run.endedAt) return run;
-      if ((await countAttempt(tx, id)) > MOST_ATTEMPTS) return storePass(tx, run, { ending: BROKE_DOWN });
+      if ((await countAttempt(tx, id)) > MOST_ATTEMPTS)
+        return storePass(tx, await noteProgress(tx, id, run.activeMs), { ending: BROKE_DOWN });
       if (!run.startedAt && run.dueAt && isTooLate(Date.parse(run.dueAt)))
         return storePass(tx, run, { ending: { why: "late" } });
       return updateRun(tx, { ...run, state: "running", startedAt: run.startedAt ?? timestamp() });
@@ -111,11 +116,11 @@ export function createRunWorker(
     const setup = await retry(() => findSetup(store.db, run.setup));
     const showState = (claimed: ClaimedRun) => !hasOwnMessage(run) || show(claimed, () => messenger.showState(claimed));
     if (setup && !run.endedAt) {
-      const began = Date.now();
       await showState({ claim, run, setup });
-      const result = await pass({ claim, run, setup });
-      const workedMs = Math.max(Date.now() - began, 0);
-      run = await claim.write(async (tx) => storePass(tx, await readRun(tx, id), result, workedMs));
+      const [before, began] = [run.activeMs, performance.now()];
+      const activeMs = () => before + Math.round(performance.now() - began);
+      const result = await pass({ claim, run, setup }, activeMs);
+      run = await claim.write(async (tx) => storePass(tx, await noteProgress(tx, id, activeMs()), result));
     }
     if (run.endedAt) {
       await claim.write((tx) => endDecisions(tx, { runId: id }, { why: "closed" }));
@@ -142,7 +147,11 @@ export function createRunWorker(
       await show(claimed, () => showDecisions(claimed, messenger));
       await showState(claimed);
     }
-    await claim.write((tx) => (run.endedAt ? closeCalls(tx, "runs", id) : answerCalls(tx, "runs", id, seen)));
+    await claim.write(async (tx) => {
+      await (run.endedAt ? closeCalls(tx, "runs", id) : answerCalls(tx, "runs", id, seen));
+      // A commit whose answer is lost is repeated, and must not then answer a call that has come since.
+      await setClaim(tx, { table: "runs", id }, "");
+    });
     if (run.endedAt) onEnd();
   }
 

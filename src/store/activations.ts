@@ -133,7 +133,6 @@ export async function turnOn(tx: Db, on: Pick<Activation, "name" | "version" | "
 export async function turnOff(tx: Db, name: string, cause: OffCause): Promise<string[] | undefined> {
   const was = await tx.deleteFrom("activations").where("name", "=", name).returningAll().executeTakeFirst();
   if (!was && cause.why !== "archived") return undefined;
-  await endRetries(tx, name);
   if (was)
     await insertNotice(tx, {
       kind: "turned-off",

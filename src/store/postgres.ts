@@ -1,10 +1,12 @@
 import { Kysely, PostgresDialect, sql } from "kysely";
 import pg from "pg";
+import { codeOf } from "../fault.ts";
 import { readVersion } from "./migrations.ts";
 import type { Engine, Row } from "./store.ts";
 import type { Db, Tables } from "./tables.ts";
 
 const SCHEMA_LOCK = 7_265_636;
+const DEADLOCK = "40P01";
 const BYTES_A_FETCH = 256_000;
 
 // Limits are set in each transaction: PgBouncer refuses them at start-up, and hands a session's to other clients.
@@ -41,6 +43,7 @@ export function openPostgres(connectionString: string): Engine {
   const readOnly = untimed.transaction().setAccessMode("read only").setIsolationLevel("repeatable read");
 
   const snapshot: Engine["snapshot"] = (work) => readOnly.execute((tx) => UNLIMITED.execute(tx).then(() => work(tx)));
+  const write: Engine["write"] = (work) => db.transaction().execute((tx) => SHORT.execute(tx).then(() => work(tx)));
   const tryWrite = () => sql`update recipebot set value = value where false`.execute(db);
   async function version(on = db): Promise<number> {
     const ours = sql`select 1 from pg_tables where schemaname = current_schema() and tablename = 'recipebot'`;
@@ -49,7 +52,8 @@ export function openPostgres(connectionString: string): Engine {
 
   return {
     db,
-    write: (work) => db.transaction().execute((tx) => SHORT.execute(tx).then(() => work(tx))),
+    // The loser of a deadlock is rolled back whole, and the winner is then ahead of it.
+    write: (work) => write(work).catch((error) => (codeOf(error) === DEADLOCK ? write(work) : Promise.reject(error))),
     version,
     snapshot,
     rebuild: (work) =>

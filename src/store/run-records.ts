@@ -142,7 +142,7 @@ export type Notice = { to: string; name: string } & (
   | ({ kind: "turned-off"; version: number; setup: string } & OffCause)
   | { kind: "not-listening"; text: string }
   | { kind: "new-owner"; by: string; version: number }
-  // Said once these runs have nothing on its way any more.
+  // Said once the recipe's ended runs have nothing on its way any more.
   | { kind: "confirmed"; what: "off" | "cancel"; runs: string[]; from: ReplyAddress }
   | { kind: "share"; run: string }
   // Told on the recipe's card.

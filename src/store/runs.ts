@@ -3,7 +3,7 @@ import { sql } from "kysely";
 import type { Run, RunDetails, RunEnding } from "./run-records.ts";
 import type { Db, Tables } from "./tables.ts";
 import { fromJson, timestamp } from "./tables.ts";
-import { AT_ONCE, wakeAt } from "./wakes.ts";
+import { AT_ONCE, isPending, wakeAt } from "./wakes.ts";
 export type NewRun = Pick<Run, "name" | "version" | "kind" | "owner" | "setup" | "dueAt" | keyof RunDetails> & {
   /** What makes it the same run when it is asked for twice. */
   key: string;
@@ -119,13 +119,15 @@ const unfinished = (db: Db, name: string) =>
 export const hasBusyRun = async (db: Db, name: string): Promise<boolean> =>
   (await unfinished(db, name).where("state", "in", ["queued", "running"]).limit(1).execute()).length > 0;
 
-/** Whether any of these runs still needs its worker. */
-export async function hasWorkLeft(db: Db, ids: string[]): Promise<boolean> {
-  for (const id of ids) {
-    const row = await db.selectFrom("runs").select(["pending", "wake_at"]).where("id", "=", id).executeTakeFirst();
-    if (row && (row.pending > 0 || row.wake_at === AT_ONCE)) return true;
-  }
-  return false;
+/** Whether this run, or one of this recipe, has ended but still needs its worker: it may have a post on its way. */
+export async function isClosing(db: Db, idOrName: string): Promise<boolean> {
+  // Few runs need a worker, and a recipe may have very many that do not, so the database is not asked for the name.
+  const some = db.selectFrom("runs").select(["id", "name", "ended_at"]);
+  const rows = await some
+    .where(isPending)
+    .unionAll(some.where("wake_at", "=", AT_ONCE))
+    .execute();
+  return rows.some(({ id, name, ended_at }) => ended_at && [id, name].includes(idOrName));
 }
 
 /** Counts a worker's start. Resolves to how many there were since the run last got anywhere. */
@@ -134,8 +136,9 @@ export async function countAttempt(tx: Db, id: string): Promise<number> {
     .attempts;
 }
 
-export const resetAttempts = async (tx: Db, id: string): Promise<Run> =>
-  toRun(await one(tx, id).set({ attempts: 0 }).returningAll().executeTakeFirstOrThrow());
+/** The run has got somewhere. Its working time is stored as it goes, so that a crash does not give it new minutes. */
+export const noteProgress = async (tx: Db, id: string, active_ms: number): Promise<Run> =>
+  toRun(await one(tx, id).set({ attempts: 0, active_ms }).returningAll().executeTakeFirstOrThrow());
 
 /** Stores what can change of a run. The caller has locked it. */
 export async function updateRun(tx: Db, run: Run): Promise<Run> {
@@ -157,10 +160,15 @@ export async function cancelRun(tx: Db, id: string, ending: RunEnding): Promise<
   return true;
 }
 
-/** Resolves to the ids of those that were unfinished. */
+/** Resolves to the ids of those that were unfinished. None of the recipe's runs can be retried afterwards. */
 export async function cancelRunsOf(tx: Db, name: string, ending: RunEnding): Promise<string[]> {
-  const ids = (await unfinished(tx, name).execute()).map(({ id }) => id).sort();
-  for (const id of ids) await cancelRun(tx, id, ending);
+  // A run can fail, or be retried, at this very moment, so one query finds both kinds, and each is locked in turn.
+  const live = await unfinished(tx, name)
+    .unionAll(all(tx).where("name", "=", name).where(isRetryable))
+    .execute();
+  const ids: string[] = [];
+  for (const id of live.map((row) => row.id).sort()) if (await cancelRun(tx, id, ending)) ids.push(id);
+  await endRetries(tx, name);
   return ids;
 }
 

@@ -5,7 +5,7 @@ import type { Db } from "./tables.ts";
 export type WakeTable = "runs" | "notices";
 
 // A literal, so that the planner can use the partial indexes.
-const isPending = sql<boolean>`pending > 0`;
+export const isPending = sql<boolean>`pending > 0`;
 
 /** Any moment in the past: as soon as the scheduler looks. */
 export const AT_ONCE = 0;

@@ -33,7 +33,12 @@ export async function doOnce(claim: Claim, act: OutsideAct): Promise<string> {
       if (act.wasRefused(error)) await claim.write((tx) => forgetPost(tx, key));
       throw error;
     });
-  const receipt = earlier?.ts ?? (earlier && (await act.find(earlier))) ?? (await send());
+  async function findOrSend(attempt: Post): Promise<string> {
+    const found = await act.find(attempt);
+    // Looking takes time, in which another worker may have taken over and sent it. This throws if so.
+    return found ?? noteAttempt(claim, key, channel).then(send);
+  }
+  const receipt = earlier?.ts ?? (await (earlier ? findOrSend(earlier) : send()));
   await claim.write(async (tx) => {
     await recordPost(tx, key, channel, receipt);
     await act.alsoStore?.(tx, receipt);
