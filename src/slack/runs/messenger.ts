@@ -10,7 +10,7 @@ import type { Store } from "../../store/store.ts";
 import { refusalOf, threadUrl, unlessRefused } from "../../tools/slack/api.ts";
 import { named } from "../blocks/text.ts";
 import type { Destination } from "../send/post.ts";
-import { findPosted, postAll, postKey, postOnce, update } from "../send/post.ts";
+import { findPosted, marked, postAll, postKey, postOnce, update } from "../send/post.ts";
 import type { ProgressUpdates } from "../send/progress.ts";
 import { dmOf } from "../send/tell.ts";
 import type { Telling } from "./notices.ts";
@@ -93,8 +93,11 @@ export function createMessenger(messaging: Messaging): Messenger {
       async function show() {
         const { channel } = decision.message ?? (await dm(decision.approver));
         // The question may have gone up just before a crash or a Cancel, and never been recorded.
-        const ts = decision.message?.ts ?? (await findPosted(slack, db, questionName(run, decision), channel));
-        if (ts) await update(slack, channel, ts, (await approvalMessages(run, decision))[0]);
+        const name = questionName(run, decision);
+        const ts = decision.message?.ts ?? (await findPosted(slack, db, name, channel));
+        const [question] = await approvalMessages(run, decision);
+        // It keeps its mark, or whoever is still looking for it would ask again.
+        if (ts) await update(slack, channel, ts, { ...question, blocks: marked(question, postKey(name, channel)) });
       }
       await show().catch(unlessRefused);
     },

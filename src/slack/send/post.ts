@@ -41,6 +41,10 @@ async function findInHistory(
   return undefined;
 }
 
+/** The message's blocks, with the mark by which it is found in the history. */
+export const marked = ({ blocks }: Message, key: string): Message["blocks"] =>
+  blocks.map((block, index) => (index === 0 ? { ...block, block_id: key } : block));
+
 /**
  * Posts a message once, however often this is called, and resolves to its `ts`. Slack has no idempotency key, so `name`
  * goes into the first block's id, and after an unknown outcome the history says whether the message is there.
@@ -59,9 +63,8 @@ export function postOnce(
     channel,
     alsoStore,
     async send() {
-      const { text, blocks } = await slack.people.withNames(message);
-      const marked = blocks.map((block, index) => (index === 0 ? { ...block, block_id: key } : block));
-      const { ts = "" } = await withFallback({ text, blocks: marked }, (payload) =>
+      const named = await slack.people.withNames(message);
+      const { ts = "" } = await withFallback({ text: named.text, blocks: marked(named, key) }, (payload) =>
         call(slack.client.chat.postMessage({ ...payload, channel, thread_ts: thread })),
       );
       return ts;
