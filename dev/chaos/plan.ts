@@ -1,10 +1,15 @@
 import { createHash } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
+import { type FakeSlack, Unacknowledged } from "../loopback/slack.ts";
 
 export interface Plan {
   seed: number;
   turns: number;
   threads: number;
+  dueTimes: number;
+  approvals: number;
+  /** How many minutes the due times are spread over. */
+  rounds: number;
   kills: number;
   /** The share of calls to each service that meet a fault. */
   faults: number;
@@ -32,8 +37,14 @@ export async function waitFor<T>(check: () => T | Promise<T>, deadline: number):
   }
 }
 
-// Every request names its recipe and a wish of its own, which is how it is followed through the app.
-export const wording = (name: string, wish: string) => `For ${name}, also cover ${wish}`;
-export const nameIn = (text: string) => /report-\d+-\d+/.exec(text)?.[0];
-export const wishesIn = (text: string): string[] => text.match(/wish-\d+-\d+/g) ?? [];
-export const wishIn = (text: string) => wishesIn(text).at(-1);
+export type Actor = ReturnType<FakeSlack["as"]>;
+
+export const several = <T>(count: number, make: (index: number) => T): [T, ...T[]] => [
+  make(0),
+  ...Array.from({ length: count - 1 }, (_, index) => make(index + 1)),
+];
+
+export function unacknowledged(error: unknown): false {
+  if (error instanceof Unacknowledged) return false;
+  throw error;
+}

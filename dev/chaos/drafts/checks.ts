@@ -1,18 +1,17 @@
 // The promises. Each check returns the cases that break it.
 
 import { isDeepStrictEqual } from "node:util";
-import { costOf, priceOf, withHourCache } from "../../src/model/prices.ts";
-import { resultText } from "../../src/slack/drafts/views/outcomes.ts";
-import type { Turn } from "../../src/store/records.ts";
+import { resultText } from "../../../src/slack/drafts/views/outcomes.ts";
+import type { Turn } from "../../../src/store/records.ts";
+import { billOf, unless } from "../verdicts.ts";
 import { type Evidence, type Story, whispers } from "./evidence.ts";
-import { wishesIn, wishIn } from "./plan.ts";
+import { wishesIn, wishIn } from "./wishes.ts";
 
 const TAKEOVER_MS = 30_000;
 /** The app may give up on a turn, and say so, once this many processes have died under it. */
 const DEATHS_TO_GIVE_UP = 5;
 
 const wishOf = ({ request }: Turn) => (request.kind === "ask" ? wishIn(request.text) : undefined);
-const unless = (holds: unknown, fault: string) => (holds ? [] : [fault]);
 const plain = (text: string) => text.replaceAll("`", "");
 
 /** What is left of `items` when each of `taken` is removed once. */
@@ -151,12 +150,8 @@ export function repeats({ calls, kills }: Evidence) {
 /** What the model billed, in all and against each cap. The run is taken to lie within one day. */
 export function bills({ models, caps }: Evidence) {
   const totals = new Map<string | undefined, { usd: number; cap: number }>();
-  for (const { user, usage, body } of models.flatMap((model) => model.requests)) {
-    const { input_tokens: input, output_tokens: output } = usage;
-    const cached = { cacheWrite: usage.cache_creation_input_tokens, cacheRead: usage.cache_read_input_tokens };
-    const price = priceOf(body.model);
-    const forAnHour = usage.cache_creation.ephemeral_1h_input_tokens > 0;
-    const usd = costOf({ input, output, ...cached }, forAnHour ? withHourCache(price) : price);
+  for (const request of models.flatMap((model) => model.requests)) {
+    const [{ user }, usd] = [request, billOf(request)];
     const add = (payer: string | undefined, cap: number) =>
       totals.set(payer, { usd: usd + (totals.get(payer)?.usd ?? 0), cap });
     add(wishIn(user), caps.perRequestUsd);

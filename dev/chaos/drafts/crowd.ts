@@ -1,14 +1,13 @@
 // People at work. They know only what Slack shows them, and ask again when a request does not go through.
-import { type Channel, type FakeSlack, type Message, textOf, Unacknowledged } from "../loopback/slack.ts";
-import { SPENDER } from "./faults.ts";
-import { diceFor, nameIn, type Plan, waitFor, wording } from "./plan.ts";
+import { type Channel, type FakeSlack, type Message, textOf } from "../../loopback/slack.ts";
+import { type Actor, diceFor, type Plan, several, unacknowledged, waitFor } from "../plan.ts";
+import { SPENDER } from "./model.ts";
+import { nameIn, wording } from "./wishes.ts";
 
 const THREADS_AT_ONCE = 25;
 const PATIENCE_MS = 6000;
 /** A little longer than a trigger id lasts, so that no form opens after its person has moved on. */
 const FORM_MS = 3200;
-
-export type Actor = ReturnType<FakeSlack["as"]>;
 
 /** A request that Slack saw acknowledged. One without a wish is a click on Save. */
 export interface Asked {
@@ -18,16 +17,6 @@ export interface Asked {
   wish?: string;
   sent: number;
   acknowledged: number;
-}
-
-const several = <T>(count: number, make: (index: number) => T): [T, ...T[]] => [
-  make(0),
-  ...Array.from({ length: count - 1 }, (_, index) => make(index + 1)),
-];
-
-function unacknowledged(error: unknown): false {
-  if (error instanceof Unacknowledged) return false;
-  throw error;
 }
 
 export function createCrowd(slack: FakeSlack, plan: Plan) {

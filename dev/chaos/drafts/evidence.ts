@@ -1,14 +1,15 @@
-// What a run leaves behind: in Slack, at the model, and in the store.
+// What drafting leaves behind: in Slack, at the model, and in the store.
 
-import type { SpendCaps } from "../../src/drafts/spending.ts";
-import type { Revision, Turn } from "../../src/store/records.ts";
-import type { Db, Tables } from "../../src/store/tables.ts";
-import { listRevisions } from "../../src/store/threads.ts";
-import { turnsBefore } from "../../src/store/turns.ts";
-import { bot, type Message, textOf } from "../loopback/slack.ts";
+import type { SpendCaps } from "../../../src/drafts/spending.ts";
+import type { Revision, Turn } from "../../../src/store/records.ts";
+import type { Db, Tables } from "../../../src/store/tables.ts";
+import { listRevisions } from "../../../src/store/threads.ts";
+import { turnsBefore } from "../../../src/store/turns.ts";
+import { bot, type Message, textOf } from "../../loopback/slack.ts";
+import type { Plan } from "../plan.ts";
 import type { createCrowd } from "./crowd.ts";
 import type { createFleet } from "./fleet.ts";
-import { nameIn, type Plan } from "./plan.ts";
+import { nameIn } from "./wishes.ts";
 
 type Crowd = Pick<ReturnType<typeof createCrowd>, "people" | "channels" | "asked">;
 type Fleet = Pick<ReturnType<typeof createFleet>, "models" | "calls" | "kills" | "crashes">;

@@ -1,12 +1,10 @@
-// The real processes, and their deaths.
+// Kills, and what becomes of the turns that they interrupt.
 import { sql } from "kysely";
-import type { Db } from "../../src/store/tables.ts";
-import type { FakeModel } from "../loopback/model.ts";
-import { type Server, startServer } from "../server.ts";
-import { type ModelCall, upsetModel } from "./faults.ts";
-import { type Plan, waitFor, wishIn } from "./plan.ts";
-
-const MOST_STARTS = 5;
+import type { FakeModel } from "../../loopback/model.ts";
+import { type Plan, waitFor } from "../plan.ts";
+import type { Stage } from "../stage.ts";
+import { type ModelCall, upsetModel } from "./model.ts";
+import { wishIn } from "./wishes.ts";
 
 interface Kill {
   model: FakeModel;
@@ -16,31 +14,11 @@ interface Kill {
   takeoversMs: number[];
 }
 
-export function createFleet(plan: Plan, env: Record<string, string | undefined>, db: Db, log: (line: string) => void) {
-  const running = new Map<number, { server: Server; model: FakeModel }>();
-  const models: FakeModel[] = [];
+export function createFleet(plan: Plan, { db, env, processes }: Stage) {
   const calls: ModelCall[] = [];
   const kills: Kill[] = [];
-  const crashes: string[] = [];
   const watches: Promise<unknown>[] = [];
-
-  /** A server exits if Slack fails it at start-up. It is started again, as a supervisor would do. */
-  async function start(replica: number, attempt = 1): Promise<void> {
-    const model = upsetModel(plan, calls);
-    models.push(model);
-    try {
-      const server = await startServer({ ...env, ANTHROPIC_BASE_URL: await model.listen() }, log);
-      running.set(replica, { server, model });
-    } catch (error) {
-      if (attempt === MOST_STARTS) throw error;
-      await start(replica, attempt + 1);
-    }
-  }
-
-  async function end(server: Server): Promise<void> {
-    const code = await server.kill();
-    if (code !== null) crashes.push(`Process ${server.pid} had exited by itself, with ${code}`);
-  }
+  const start = (replica: number) => processes.start(replica, () => upsetModel(plan, calls));
 
   const unfinished = () =>
     db
@@ -65,30 +43,24 @@ export function createFleet(plan: Plan, env: Record<string, string | undefined>,
   }
 
   return {
-    models,
+    models: processes.models,
     calls,
     kills,
-    crashes,
+    crashes: processes.crashes,
     unfinished,
     start,
     async killAndRestart(replica: number): Promise<void> {
-      const victim = running.get(replica);
-      if (!victim) throw new Error(`Replica ${replica} is not running.`);
       const at = Date.now();
-      await end(victim.server);
+      const model = await processes.kill(replica);
       const left = await unfinished();
       const unanswered = new Set(left.filter((turn) => !turn.outcome).map((turn) => wishIn(turn.request)));
-      const kill: Kill = { model: victim.model, unanswered, takeoversMs: [] };
+      const kill: Kill = { model, unanswered, takeoversMs: [] };
       kills.push(kill);
       for (const turn of left) {
-        const wasHeld = calls.findLast(({ wish }) => wish === wishIn(turn.request))?.model === victim.model;
+        const wasHeld = calls.findLast(({ wish }) => wish === wishIn(turn.request))?.model === model;
         if (wasHeld) watches.push(takeover(turn, at).then(() => kill.takeoversMs.push(Date.now() - at)));
       }
       await start(replica);
-    },
-    async close(): Promise<void> {
-      await Promise.all([...running.values()].map(({ server }) => end(server)));
-      await Promise.all(models.map((model) => model.close()));
     },
     watched: () => Promise.all(watches),
   };

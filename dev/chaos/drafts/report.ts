@@ -1,16 +1,9 @@
-import { bills, CHECKS, chargedUsd, privateAnswers, repeats } from "./checks.ts";
+import { tally } from "../verdicts.ts";
+import { bills, chargedUsd, privateAnswers, repeats } from "./checks.ts";
 import type { Evidence } from "./evidence.ts";
-import { SPENDER } from "./faults.ts";
+import { SPENDER } from "./model.ts";
 
-const EXAMPLES = 3;
-
-const tally = (kinds: string[]) =>
-  [...new Set(kinds)]
-    .toSorted()
-    .map((kind) => `${kinds.filter((one) => one === kind).length} ${kind}`)
-    .join(", ") || "none";
-
-function figures(evidence: Evidence): string[] {
+export function figures(evidence: Evidence): string[] {
   const { asked, threads, calls, kills, caps } = evidence;
   const outcomes = threads.flatMap(({ turns }) =>
     turns.map(({ outcome }) => (outcome?.kind === "failed" ? outcome.code : (outcome?.kind ?? "unanswered"))),
@@ -29,14 +22,4 @@ function figures(evidence: Evidence): string[] {
     `Spend: ${billed("workspace")} billed, $${chargedUsd(evidence).toFixed(2)} in the ledger; the big spender ${billed(SPENDER)} of $${caps.perPersonDayUsd}`,
     `Private notices shown twice: ${twice} (allowed, since Slack cannot be asked whether one arrived)`,
   ];
-}
-
-export function report(evidence: Evidence): { text: string; passed: boolean } {
-  const results = Object.entries(CHECKS).map(([name, check]) => ({ name, broken: check(evidence) }));
-  const verdicts = results.flatMap(({ name, broken }) => [
-    `${broken.length > 0 ? "FAIL" : "ok  "} ${broken.length} ${name}`,
-    ...[...new Set(broken)].slice(0, EXAMPLES).map((example) => `       ${example}`),
-  ]);
-  const text = [...figures(evidence), ...verdicts].map((line) => `  ${line}`).join("\n");
-  return { text, passed: results.every(({ broken }) => broken.length === 0) };
 }
