@@ -33,7 +33,7 @@ export function getRecipe(input: { recipe: string; file?: string | null }): Prom
 export async function getRecipe(input?: unknown): Promise<Listing[] | string> {
   const { data, error } = wanted.safeParse(typeof input === "string" ? { recipe: input } : (input ?? {}));
   if (error) throw new Fault("INVALID_INPUT", `getRecipe takes { recipe, file }.\n${z.prettifyError(error)}`);
-  return lookUp(services().catalog, data);
+  return lookUp(services().catalog, data, services().noteLoad);
 }
 
 /** Drafts or edits a recipe, and saves nothing. Where there is a store, it spends under the daily caps. */

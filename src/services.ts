@@ -2,6 +2,7 @@
 // so that reading the catalog starts quickly and creates no files.
 
 import { randomUUID } from "node:crypto";
+import { setImmediate } from "node:timers/promises";
 import { openCatalog } from "./catalog/catalog.ts";
 import type { TeamCatalog } from "./catalog/check-context.ts";
 import { checkContext } from "./catalog/check-context.ts";
@@ -21,6 +22,8 @@ export interface Services extends TeamCatalog {
   store(): Promise<Store>;
   /** Whether there is a store without making one. */
   hasStore(): Promise<boolean>;
+  /** Records that an agent or a program has read this entry. It does so later, if it can, and never fails. */
+  noteLoad(name: string): void;
   patterns(): Promise<Pattern[]>;
   drafter(): Promise<CatalogDrafter>;
   check(recipe: unknown): Promise<Findings>;
@@ -70,6 +73,19 @@ export function openServices(settings: Settings, { watch = false, opened }: Opti
     (await hasStore()) ? (await changes())(cursor) : { changed: [], cursor };
   const catalog = openCatalog({ dir: settings.recipesDir, saved, watch, team });
 
+  const recorder = once(async () => (await import("./store/last-use.ts")).loadRecorder(await engine()));
+  const loading = new Map<string, Promise<void>>();
+  function noteLoad(typed: string): void {
+    const name = catalog.resolve(typed) ?? typed;
+    if (loading.has(name)) return;
+    // The reader gets its answer first.
+    const noted = setImmediate().then(async () => ((await hasStore()) ? (await recorder())(name) : undefined));
+    loading.set(
+      name,
+      noted.catch(() => {}).finally(() => loading.delete(name)),
+    );
+  }
+
   const patterns = once(async () => (await import("./drafter/pattern-files.ts")).loadPatterns(settings.patternsDir));
   const drafter = once(async () => {
     const { createDrafter } = await import("./drafter/drafter.ts");
@@ -87,6 +103,7 @@ export function openServices(settings: Settings, { watch = false, opened }: Opti
     approvers,
     store,
     hasStore,
+    noteLoad,
     patterns,
     drafter,
     async check(recipe) {
@@ -104,6 +121,7 @@ export function openServices(settings: Settings, { watch = false, opened }: Opti
     },
     async close() {
       catalog.close();
+      await Promise.all(loading.values());
       await (opened ?? (await engine.made?.catch(() => undefined)))?.close();
     },
   };

@@ -73,6 +73,16 @@ program
   .addOption(json)
   .action(async (name, options) => (await import("./runs.ts")).runs(name, options));
 program
+  .command("usage")
+  .description("show a month's spend by person and recipe, and when each entry was last run or loaded")
+  .option("--month <yyyy-mm>", "the month, in UTC (default: this one)")
+  .addOption(json)
+  .action(async (options) => (await import("./usage.ts")).usage(options));
+program
+  .command("forget <user-id>")
+  .description("erase a person's requests, results and private drafts, and turn off what they own; cannot be undone")
+  .action(async (id) => (await import("./forget.ts")).forget(id));
+program
   .command("export [name]")
   .description("write a saved recipe as files")
   .requiredOption("--to <dir>", "where to write")

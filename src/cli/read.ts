@@ -13,9 +13,10 @@ export const list = ({ json }: JsonOption): Promise<void> =>
   });
 
 export const show = (name: string, file?: string): Promise<void> =>
-  withServices(async ({ catalog }) => {
+  withServices(async ({ catalog, noteLoad }) => {
     await catalog.sync();
     process.stdout.write(catalog.read(catalog.resolve(name) ?? name, file || undefined));
+    noteLoad(name);
   });
 
 export const patterns = ({ json }: JsonOption): Promise<void> =>

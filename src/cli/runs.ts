@@ -1,25 +1,24 @@
 import { dollars } from "../dollars.ts";
 import { Fault } from "../fault.ts";
 import { toName } from "../recipe/name.ts";
-import { readVersion } from "../store/migrations.ts";
+import { FIRST_FORMAT_WITH_RUNS, readVersion } from "../store/migrations.ts";
 import { findRecipe } from "../store/recipes.ts";
 import { listRuns } from "../store/runs.ts";
 import type { JsonOption } from "./terminal.ts";
 import { print, printJson, say, withServices } from "./terminal.ts";
 
 const MOST_RUNS = 1000;
-/** Runs came with this format. Commands that only read never upgrade a store. */
-const FIRST_FORMAT = 3;
 
 export const runs = (typed: string | undefined, { json }: JsonOption): Promise<void> =>
   withServices(async (services) => {
     const db = (await services.hasStore()) ? (await services.store()).db : undefined;
     const name = typed && toName(typed);
-    if (name && !services.catalog.find(name) && !(db && (await findRecipe(db, name)))) {
-      const missing = `${name} is not in the catalog. \`recipebot list\` shows the catalog.`;
+    if (name !== undefined && !services.catalog.find(name) && !(db && (await findRecipe(db, name)))) {
+      const missing = `${typed} is not in the catalog. \`recipebot list\` shows the catalog.`;
       throw new Fault("RECIPE_NOT_FOUND", services.catalog.whyBroken(name) ?? missing);
     }
-    const found = db && (await readVersion(db)) >= FIRST_FORMAT ? await listRuns(db, MOST_RUNS, { name }) : [];
+    const found =
+      db && (await readVersion(db)) >= FIRST_FORMAT_WITH_RUNS ? await listRuns(db, MOST_RUNS, { name }) : [];
     if (json) {
       return printJson(
         found.map(

@@ -84,7 +84,7 @@ export function createMcpServer(services: Services): McpServer {
     },
     async ({ recipe, file, query, page }) =>
       recipe || file
-        ? asText(String(await getRecipe(catalog, { recipe, file })))
+        ? asText(String(await getRecipe(catalog, { recipe, file }, services.noteLoad)))
         : asJson(await listing(catalog, query, page)),
   );
   server.registerTool(

@@ -71,7 +71,8 @@ export function createControls(store: Store, scheduler: RunScheduler) {
         const run = await lockRun(tx, id);
         if (run?.owner !== by) return "not-yours";
         if (run.retries !== retries) return "retried";
-        if (!run.retryable || !run.setup) return "ended";
+        if (!run.setup) return "erased";
+        if (!run.retryable) return "ended";
         if (await isClosing(tx, id)) return "busy";
         for (const key of partsToRedo(await readJournal(tx, id))) await eraseJournal(tx, id, key);
         await forgetClosed(tx, id);

@@ -10,8 +10,9 @@ import type { Team } from "../recipe/team.ts";
 import type { Run, Setup } from "../store/run-records.ts";
 import type { Store } from "../store/store.ts";
 import type { Db } from "../store/tables.ts";
+import type { SpentOn } from "../store/usage.ts";
 import type { WordedCap } from "../work/money.ts";
-import { createHolds, dailyCaps } from "../work/money.ts";
+import { countedCaps, createHolds } from "../work/money.ts";
 import { retryThroughOutage } from "../work/retry.ts";
 import type { Visit } from "./interpreter.ts";
 import { retryForAWhile } from "./outages.ts";
@@ -35,6 +36,11 @@ export const runScope = (id: string): string => `run:${id}`;
 
 export const budgetOf = ({ budget }: Recipe, { runs }: Team): number =>
   Math.min(budget?.costUsd ?? runs.defaultUsd, runs.maxUsd);
+
+function spentOn({ run: { draft, name }, setup }: Paying): SpentOn {
+  if (draft) return { thread: draft.threadId };
+  return setup.version ? { recipe: name } : undefined;
+}
 
 function runCaps({ run, setup, team }: Paying, { budgets }: Visit): WordedCap[] {
   const own = { path: "", name: run.name, usd: budgetOf(setup.recipe, team) };
@@ -66,7 +72,7 @@ export function paidCall(
         AbortSignal.timeout(600_000),
         () => {},
       ),
-    caps: () => [...runCaps(paying, visit), ...dailyCaps("runs", team.runs, run.owner)],
+    caps: () => [...runCaps(paying, visit), ...countedCaps("runs", team.runs, run.owner, spentOn(paying))],
     waitMs: LONGEST_WAIT_MS,
     busy: new Fault("DAILY_CAP", "What is left of today's budget for runs was set aside for other runs for an hour."),
   });

@@ -14,6 +14,7 @@ import { createNoticeWorker } from "./notices.ts";
 import type { RunDependencies } from "./pass.ts";
 import { createPoller } from "./poller.ts";
 import { createScheduler } from "./scheduler.ts";
+import { keepUp } from "./upkeep.ts";
 import { createRunWorker } from "./worker.ts";
 
 /** Runs have a limit of their own, so that drafts never queue behind them. */
@@ -26,6 +27,7 @@ export async function openRunning(store: Store, queues: Queues, log: Logger) {
   const [runs, notices] = [await open("runs", RUNS_AT_ONCE), await open("notices", NOTICES_AT_ONCE)];
   const scheduler = createScheduler(store, { runs, notices }, log);
   let polling: Promise<void> | undefined;
+  let upkeep: Promise<unknown> | undefined;
   return {
     hearSlack: (slack: SlackReader, payload: unknown) => hearSlack(store.db, scheduler, slack, payload),
     controls: createControls(store, scheduler),
@@ -35,7 +37,8 @@ export async function openRunning(store: Store, queues: Queues, log: Logger) {
       notices.start(createNoticeWorker(background, messenger, log, signals));
       scheduler.start();
       polling = createPoller(dependencies, scheduler, log, signals.stopping)();
+      upkeep = keepUp(store, dependencies.team.runs.keepDays, log, signals.stopping);
     },
-    stop: () => Promise.all([scheduler.stop(), runs.stop(), notices.stop(), polling]),
+    stop: () => Promise.all([scheduler.stop(), runs.stop(), notices.stop(), polling, upkeep]),
   };
 }

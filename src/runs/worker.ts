@@ -127,20 +127,6 @@ export function createRunWorker(
       await retry(() => store.write((tx) => afterEnd(tx, run)));
       if (run.state === "cancelled" && (await retry(() => hasPostInDoubt(store.db, postPrefix(run)))))
         await sleep(POST_SETTLES_MS, undefined, { signal: stopped });
-      const { name, version, kind, state, costUsd, activeMs, ending } = run;
-      log.info(
-        {
-          run: id,
-          recipe: name,
-          version,
-          kind,
-          state,
-          code: ending?.why === "fault" ? ending.code : undefined,
-          costUsd,
-          activeMs,
-        },
-        "run ended",
-      );
     }
     if (setup) {
       const claimed = { claim, run, setup };

@@ -10,8 +10,8 @@ import { listenForMessages } from "./drafts/listeners/messages.ts";
 import { redrawForm } from "./drafts/listeners/redraw.ts";
 import type { DraftListening } from "./drafts/listeners/start.ts";
 import { draftCommand, startEdit } from "./drafts/listeners/start.ts";
-import { listenForHome } from "./home/listener.ts";
-import { isCatalogIntent, isRunIntent } from "./intents.ts";
+import { listenForHome, onUsageClick } from "./home/listener.ts";
+import { isCatalogIntent, isRunIntent, isUsageIntent } from "./intents.ts";
 import { listenForClicks } from "./requests/clicks.ts";
 import type { CommandHandler } from "./requests/commands.ts";
 import { listenForCommands } from "./requests/commands.ts";
@@ -51,6 +51,7 @@ export function listenForFeatures(
     app,
     slack,
     (click, intent) => {
+      if (isUsageIntent(intent)) return onUsageClick(parts, click, intent);
       if (isCatalogIntent(intent)) return onCatalogClick(slack, screens, click, intent);
       return isRunIntent(intent) ? onRunClick(running, click, intent) : onDraftClick(drafting, click, intent);
     },

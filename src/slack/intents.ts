@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { MONTH } from "../store/usage.ts";
 
 const thread = z.string();
 const name = z.string();
@@ -61,14 +62,21 @@ const runIntent = z.discriminatedUnion("do", [
   z.object({ do: z.enum(["approve", "reject"]), run, step: z.string() }),
 ]);
 
-const intentSchema = z.discriminatedUnion("do", [catalogIntent, draftIntent, runIntent]);
+const usageIntent = z.discriminatedUnion("do", [
+  z.object({ do: z.literal("spend"), month: z.string().regex(MONTH).optional(), page }),
+  z.object({ do: z.literal("last-use"), page }),
+]);
+
+const intentSchema = z.discriminatedUnion("do", [usageIntent, catalogIntent, draftIntent, runIntent]);
 
 /** What a button or menu item asks for. It names things and carries no content, so the store stays the only truth. */
 export type Intent = z.infer<typeof intentSchema>;
 export type CatalogIntent = z.infer<typeof catalogIntent>;
+export type UsageIntent = z.infer<typeof usageIntent>;
 export type RunIntent = z.infer<typeof runIntent>;
 export type DraftIntent = z.infer<typeof draftIntent>;
 
+export const isUsageIntent = (intent: Intent): intent is UsageIntent => usageIntent.safeParse(intent).success;
 export const isRunIntent = (intent: Intent): intent is RunIntent => runIntent.safeParse(intent).success;
 export const isCatalogIntent = (intent: Intent): intent is CatalogIntent => catalogIntent.safeParse(intent).success;
 

@@ -9,6 +9,7 @@ import { recipeSchema } from "../recipe/schema.ts";
 import type { Team } from "../recipe/team.ts";
 import type { Revision, Thread, Turn } from "../store/records.ts";
 import { timestamp } from "../store/tables.ts";
+import { monthOf } from "../store/usage.ts";
 import type { Message } from "./blocks/blocks.ts";
 import { formView } from "./blocks/form.ts";
 import { modal } from "./blocks/modal.ts";
@@ -26,6 +27,7 @@ import { beforeDraft, card } from "./drafts/views/card.ts";
 import { draftHelp, patternsScreen } from "./drafts/views/help.ts";
 import { plainReply, revisedReply, savedReply } from "./drafts/views/replies.ts";
 import { revisionsScreen } from "./drafts/views/revisions.ts";
+import { lastUseScreen, spendScreen } from "./home/usage.ts";
 import { homeView } from "./home/view.ts";
 import type { Commands } from "./intents.ts";
 import { toPages } from "./markdown/pages.ts";
@@ -84,6 +86,9 @@ export async function sampleViews(
   const problems = [{ folder: "sample", line: 2, message: "A problem." }];
   const spent = { usd: 1, capUsd: 5 };
   const spending = { person: spent, workspace: spent, resets: new Date() };
+  const both = { draftingUsd: 0.4, runsUsd: 1.2 };
+  const spenders = { people: [{ person: thread.author, ...both }], recipes: [{ recipe: recipe.name, ...both }] };
+  const month = { month: monthOf(), ...both, ...spenders, other: { draftingUsd: 0, runsUsd: 0 } };
   const save = { ...turn, request: { kind: "save", revision: 2 } } as const;
   const page = async (text: string) =>
     documentScreen(name, pageOf(await toPages(text), 1), () => ({ do: "list" }), recipe);
@@ -138,6 +143,8 @@ export async function sampleViews(
       formView(pattern.title, "Create", { form: "ask", from }, patternFields(pattern, { team })),
     ]),
     ...(await sampleRunViews(team, recipe, MARKDOWN)),
+    ["spend", spendScreen(month)],
+    ["last use", lastUseScreen({ items: [{ name: recipe.name, lastRunAt: head.at }], index: 0, count: 2 })],
     [
       "home",
       homeView({
@@ -149,6 +156,7 @@ export async function sampleViews(
         on: onNowBlocks([{ on }]),
         spending,
         runSpending: spending,
+        month,
       }),
     ],
   ];

@@ -1,10 +1,10 @@
 // `spend` counts what is spent and what is held, and each hold has a row in `reservations` until it is settled.
 // A row that is `waiting` is a call's place in line for that much, and is not in `spend`.
-import { sql } from "kysely";
-import type { Db } from "./tables.ts";
+import { type Expression, sql } from "kysely";
+import { type Db, timestamp } from "./tables.ts";
 
 // Whole millionths of a dollar add up exactly.
-const MICROS = 1e6;
+export const MICROS = 1e6;
 
 /**
  * How long a row lasts unless it is renewed. Then a place in line is lost, and a hold counts as spent, since a call
@@ -14,33 +14,41 @@ export const LEASE_MS = 30_000;
 
 export interface Cap {
   scope: string;
+  /** Infinite for a total that is only counted. */
   usd: number;
 }
 
 async function add(tx: Db, scope: string, micros: number): Promise<void> {
+  const [, month] = /^use:([^:]+)/.exec(scope) ?? [];
+  const at = /^(run|request):/.test(scope) ? timestamp() : undefined;
   await tx
     .insertInto("spend")
-    .values({ scope, micros })
+    .values({ scope, micros, month, at })
     .onConflict((conflict) =>
       conflict.column("scope").doUpdateSet((row) => ({ micros: row("spend.micros", "+", micros) })),
     )
     .execute();
 }
 
-/** What is spent under a scope, what is held, and what the calls in line before `id` wait for. */
-async function balance(db: Db, scope: string, id = "") {
-  const live = db
+const liveUnder = (db: Db, scope: string | Expression<unknown>) =>
+  db
     .selectFrom("reservations")
-    .select(sql<number>`coalesce(sum(micros), 0)`.as("sum"))
+    .select(sql<number>`coalesce(sum(reservations.micros), 0)`.as("sum"))
     .where("expires", ">", Date.now())
     // An exact search for a substring, which both databases have.
-    .where(sql<boolean>`replace(scopes, ${JSON.stringify(scope)}, '') <> scopes`);
+    .where(sql<boolean>`replace(scopes, '"' || ${scope} || '"', '') <> scopes`);
+
+/** A subquery for the part of a scope's total that is only held. */
+export const heldUnder = (db: Db, scope: string | Expression<unknown>) => liveUnder(db, scope).where("waiting", "=", 0);
+
+/** What is spent under a scope, what is held, and what the calls in line before `id` wait for. */
+async function balance(db: Db, scope: string, id = "") {
   // One statement, so that a hold is never seen in one table and not in the other.
   const row = await db
     .selectFrom("spend")
     .select("micros")
-    .select(live.where("waiting", "=", 0).as("held"))
-    .select(live.where("waiting", "=", 1).where("id", "<", id).as("awaited"))
+    .select(heldUnder(db, scope).as("held"))
+    .select(liveUnder(db, scope).where("waiting", "=", 1).where("id", "<", id).as("awaited"))
     .where("scope", "=", scope)
     .executeTakeFirst();
   const held = row?.held ?? 0;
@@ -72,7 +80,7 @@ export async function reserve<C extends Cap>(
   let micros = Math.ceil(mostUsd * MICROS);
   let tightest: C | undefined;
   const rooms: { cap: C; free: number }[] = [];
-  for (const cap of caps) {
+  for (const cap of caps.filter(({ usd }) => Number.isFinite(usd))) {
     await add(tx, cap.scope, 0);
     const { spent, held, awaited } = await balance(tx, cap.scope, id);
     const left = Math.floor(cap.usd * MICROS) - spent;

@@ -13,6 +13,9 @@ const MIGRATIONS: Step[][] = [FORMAT_1, FORMAT_2, FORMAT_3];
 
 export const SCHEMA_VERSION = MIGRATIONS.length;
 
+/** Commands that only read never upgrade a store, so they may meet one from before it. */
+export const FIRST_FORMAT_WITH_RUNS = 3;
+
 export function refuseNewer(version: number, what: string): void {
   if (version <= SCHEMA_VERSION) return;
   throw new Fault(

@@ -14,7 +14,7 @@ export type NewRun = Pick<Run, "name" | "version" | "kind" | "owner" | "setup" |
 const isDone = sql<boolean>`state = 'done' and kind <> 'test'`;
 const isRetryable = sql<boolean>`retryable = 1`;
 
-const toRun = (row: Tables["runs"]): Run => ({
+export const toRun = (row: Tables["runs"]): Run => ({
   ...fromJson<RunDetails>(row.details, "a run"),
   id: row.id,
   name: row.name,

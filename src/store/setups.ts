@@ -2,18 +2,18 @@ import { createHash } from "node:crypto";
 import { Fault } from "../fault.ts";
 import type { Setup } from "./run-records.ts";
 import type { Db } from "./tables.ts";
-import { fromJson } from "./tables.ts";
+import { fromJson, timestamp } from "./tables.ts";
 
 export const hashOf = (value: unknown): string =>
   createHash("sha256").update(JSON.stringify(value)).digest("hex").slice(0, 32);
 
-/** Its id follows from its content, so a thousand runs of one recipe share a row. */
+/** Its id follows from its content, so a thousand runs of one recipe share a row. The time keeps it from being pruned. */
 export async function insertSetup(tx: Db, setup: Setup): Promise<string> {
-  const id = hashOf(setup);
+  const [id, at] = [hashOf(setup), timestamp()];
   await tx
     .insertInto("setups")
-    .values({ id, setup: JSON.stringify(setup) })
-    .onConflict((conflict) => conflict.doNothing())
+    .values({ id, setup: JSON.stringify(setup), at })
+    .onConflict((conflict) => conflict.column("id").doUpdateSet({ at }))
     .execute();
   return id;
 }

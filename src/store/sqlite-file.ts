@@ -5,7 +5,7 @@ import { pathToFileURL } from "node:url";
 import Database from "better-sqlite3";
 import { codeOf, Fault, messageOf } from "../fault.ts";
 
-const BUSY_MS = 2000;
+export const BUSY_MS = 2000;
 
 /** Loads better-sqlite3's compiled part, which an install without scripts or another Node leaves unusable. */
 export function loadBinding(): void {

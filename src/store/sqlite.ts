@@ -13,7 +13,7 @@ import {
 import { LRUCache } from "lru-cache";
 import { readVersion } from "./migrations.ts";
 import { isDamage } from "./outage.ts";
-import { loadBinding, openForReading, openForWriting, refuseUnwritable, writeRefusal } from "./sqlite-file.ts";
+import { BUSY_MS, loadBinding, openForReading, openForWriting, refuseUnwritable, writeRefusal } from "./sqlite-file.ts";
 import type { Engine, Row } from "./store.ts";
 import type { Db, Tables } from "./tables.ts";
 
@@ -120,6 +120,14 @@ function openWritable(file: string): Engine {
   return {
     ...reader,
     write,
+    writeUnlessBusy: (work) =>
+      db.connection().execute((alone) => {
+        database.pragma("busy_timeout = 0");
+        return alone
+          .transaction()
+          .execute(work)
+          .finally(() => database.pragma(`busy_timeout = ${BUSY_MS}`));
+      }),
     async prepareToServe() {
       share();
       if (statSync(file).size <= CHECKED_AT_START_BYTES) await reader.checkWhole().catch(noteDamage);

@@ -27,6 +27,8 @@ export interface Engine extends Store {
   checkWritable(): Promise<void>;
   /** The database's own check for damage, if it has one. */
   checkWhole?(): Promise<void>;
+  /** As `write`, but fails at once where waiting for another process would block this one. */
+  writeUnlessBusy?: Store["write"];
   /** The cheapest write that fails where a real one would. */
   tryWrite(): Promise<unknown>;
 }

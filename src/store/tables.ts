@@ -50,10 +50,12 @@ export interface Tables {
   };
   archivals: { name: string; version: number; archived: number; person: string; approver: string | null; at: string };
   approvals: { thread_id: string; turn: number; name: string; copies: string; ending: string | null; shown: number };
-  spend: { scope: string; micros: number };
+  /** `month` marks the totals that usage is read from. `at` marks those of one run or request, which are pruned. */
+  spend: { scope: string; micros: number; month?: string | null; at?: string | null };
+  loads: { name: string; at: string };
   /** `expires` is in milliseconds since 1970. */
   reservations: { id: string; scopes: string; micros: number; expires: Generated<number>; waiting: Generated<number> };
-  setups: { id: string; setup: string };
+  setups: { id: string; setup: string; at: string };
   /** The recipes that are on. `next_due` is in milliseconds since 1970, as are `wake_at` and `slot_at`. */
   activations: {
     name: string;
@@ -84,6 +86,7 @@ export interface Tables {
     due_at: string | null;
     started_at: string | null;
     ended_at: string | null;
+    logged?: number;
   };
   journal: { run_id: string; step: string; part: string; value: string };
   decisions: {

@@ -6,6 +6,8 @@ import type { Cap } from "../store/ledger.ts";
 import { LEASE_MS, renew, reserve, settle, spentUsd } from "../store/ledger.ts";
 import type { Store } from "../store/store.ts";
 import type { Db } from "../store/tables.ts";
+import type { SpendKind, SpentOn } from "../store/usage.ts";
+import { monthOf, usageScope } from "../store/usage.ts";
 
 const FIRST_POLL_MS = 100;
 const LONGEST_POLL_MS = 1000;
@@ -74,8 +76,13 @@ interface DailyLimits {
 }
 
 /** `kind` is the team file's key. Drafting and runs are counted apart. */
-export function dailyCaps(kind: "drafting" | "runs", limits: DailyLimits, person: string): [WordedCap, WordedCap] {
-  const day = new Date().toISOString().slice(0, 10);
+export function dailyCaps(
+  kind: SpendKind,
+  limits: DailyLimits,
+  person: string,
+  now = new Date(),
+): [WordedCap, WordedCap] {
+  const day = now.toISOString().slice(0, 10);
   const [prefix, budget] = kind === "runs" ? ["runs:", "budget for runs today"] : ["", "drafting budget for today"];
   function cap(scope: string, whose: string, setting: keyof DailyLimits): WordedCap {
     const usd = limits[setting];
@@ -86,6 +93,13 @@ export function dailyCaps(kind: "drafting" | "runs", limits: DailyLimits, person
     cap(`person:${day}:${person}`, "Your", "perPersonDayUsd"),
     cap(`workspace:${day}`, "The workspace's", "perWorkspaceDayUsd"),
   ];
+}
+
+/** The daily caps, and the month's total that moves with them, so that usage always agrees with the ledger. */
+export function countedCaps(kind: SpendKind, limits: DailyLimits, person: string, on: SpentOn): WordedCap[] {
+  const now = new Date();
+  const total = { scope: usageScope(monthOf(now), kind, person, on), usd: Number.POSITIVE_INFINITY, refused: "" };
+  return [...dailyCaps(kind, limits, person, now), total];
 }
 
 export interface Spending {

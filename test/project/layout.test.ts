@@ -20,7 +20,7 @@ const MAY_IMPORT = {
   export: ["recipe"],
   slack: [...CORE, "tools"],
   mcp: [...CORE, "services.ts"],
-  cli: [...CORE, "tools", "mcp", "services.ts", "config.ts", "app.ts", "doctor.ts", "log.ts"],
+  cli: [...CORE, "tools", "mcp", "services.ts", "config.ts", "app.ts", "doctor.ts", "log.ts", "team-values.ts"],
 };
 
 const filesOf = (folder) =>

@@ -4,6 +4,7 @@ import { dollars } from "../../dollars.ts";
 import { clip, counted } from "../../recipe/words.ts";
 import type { StoredRecipe } from "../../store/recipes.ts";
 import type { OpenDraft } from "../../store/threads.ts";
+import type { MonthSpend } from "../../store/usage.ts";
 import type { Spending } from "../../work/money.ts";
 import {
   actions,
@@ -25,6 +26,7 @@ import { link, literal, moment, named, readable, words } from "../blocks/text.ts
 import { ALL_RECIPES, problemText } from "../catalog/views.ts";
 import { FROM_PATTERN } from "../drafts/views/help.ts";
 import { type Commands, SEARCH_BOX } from "../intents.ts";
+import { spendSummary } from "./usage.ts";
 
 export interface Home {
   commands: Commands;
@@ -36,6 +38,7 @@ export interface Home {
   on: KnownBlock[];
   spending: Spending;
   runSpending: Spending;
+  month: MonthSpend;
   problems: readonly Problem[];
 }
 
@@ -77,6 +80,7 @@ export function homeView({
   statuses,
   spending,
   runSpending,
+  month,
   problems,
 }: Home): HomeView {
   const blocks = present(
@@ -110,6 +114,7 @@ export function homeView({
     rich(
       line(literal(`${spent("Drafting", spending)}\n${spent("Runs", runSpending)}\nResets `), moment(spending.resets)),
     ),
+    spendSummary(month),
     problems.length > 0 && DIVIDER,
     list(`⚠️ ${counted(problems.length, "folder")} with problems`, problems.map(problemText), 1500),
     actions(problems.length > 0 && button("Show problems", { do: "problems" })),

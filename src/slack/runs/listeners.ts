@@ -15,6 +15,7 @@ import type { RunListening } from "./start.ts";
 import { openFromClick, openStartForm, testDraft } from "./start.ts";
 import { isPlaybook, nameAndWords, startUse, useForm } from "./use.ts";
 import { useSaid } from "./use-said.ts";
+import { ERASED_TEXT } from "./views/report.ts";
 
 const NOT_YOURS = notice("Only the run's owner can do that.");
 
@@ -31,6 +32,7 @@ async function turnRecipeOff(
 async function share({ db, slack, controls }: RunListening, id: string, by: string): Promise<Message> {
   const run = await findRun(db, id);
   if (run?.owner !== by) return NOT_YOURS;
+  if (!run.setup) return notice(ERASED_TEXT);
   if (!(await threadToShareIn(slack, db, run)))
     return notice(
       "That cannot be shared in the draft's thread: not everyone there may see what the run read, or you are no longer in it.",
@@ -79,6 +81,7 @@ export async function onRunClick(
       return {
         done: notice("It is going on from the step that failed.", button("Runs", { do: "runs" })),
         "not-yours": NOT_YOURS,
+        erased: notice(`${ERASED_TEXT} It can no longer be retried.`),
         retried: notice("That has already been retried."),
         busy: notice("The run is still being closed. Try again in a moment."),
         ended: notice(

@@ -12,7 +12,7 @@ import type { IntentOf } from "../intents.ts";
 import { inPages } from "../markdown/pages.ts";
 import type { OnNow } from "./views/history.ts";
 import { ON_A_PAGE, onNowBlocks, RUNS_A_PAGE, runsScreen } from "./views/history.ts";
-import { happeningBlocks, heading, retryButton } from "./views/report.ts";
+import { ERASED_TEXT, happeningBlocks, heading, retryButton } from "./views/report.ts";
 export async function onNow(db: Db, index = 0): Promise<KnownBlock[]> {
   const all: OnNow[] = [];
   for (const on of await listActivations(db, ON_A_PAGE + 1, index * ON_A_PAGE))
@@ -32,6 +32,7 @@ export async function showRuns(db: Db, intent: IntentOf<"runs">, viewer: string)
 export async function showResults(db: Db, intent: IntentOf<"results">, viewer: string): Promise<Message> {
   const run = await findRun(db, intent.run);
   if (run?.owner !== viewer) return notice("Only a run's owner can see its results.");
+  if (!run.setup) return notice(ERASED_TEXT, button("Runs", { do: "runs" }));
   const report = await findReport(db, run.id);
   const pages = inPages([...heading(run), ...(await happeningBlocks(run, report?.happenings ?? []))]);
   const buttons = present(retryButton(run), button("Runs", { do: "runs", name: run.name }));

@@ -1,5 +1,5 @@
 export const FORMAT_3 = [
-  "create table setups (id text primary key, setup text not null)",
+  "create table setups (id text primary key, setup text not null, at text not null)",
   `create table activations (name text primary key references recipes, version integer not null, owner text not null,
     setup text not null, next_due double precision, listens text, poll_at double precision,
     state text not null, at text not null)`,
@@ -10,7 +10,8 @@ export const FORMAT_3 = [
     kind text not null, owner text not null, state text not null, setup text, details text not null,
     cost double precision not null, active_ms double precision not null, retries integer not null,
     retryable integer not null, attempts integer not null, pending integer not null, wake_at double precision,
-    slot_at double precision, claim text, due_at text, started_at text, ended_at text, at text not null)`,
+    slot_at double precision, claim text, due_at text, started_at text, ended_at text, at text not null,
+    logged integer not null default 0)`,
   "create index runs_by_time on runs (at)",
   "create index runs_by_name on runs (name, at)",
   "create index runs_done on runs (name, started_at) where state = 'done' and kind <> 'test'",
@@ -31,4 +32,26 @@ export const FORMAT_3 = [
     wake_at double precision, claim text, at text not null)`,
   "create index notices_pending on notices (id) where pending > 0",
   "create index notices_to_wake on notices (wake_at) where wake_at is not null",
+
+  // For the log, and for pruning.
+  `create index runs_unlogged on runs (ended_at)
+    where logged <= retries and ended_at is not null and pending = 0 and wake_at is null`,
+  "create index runs_not_erased on runs (ended_at) where setup is not null",
+  "create index runs_by_setup on runs (setup) where setup is not null",
+  "create index notices_by_time on notices (at)",
+  "create index posts_of_runs on posts (at) where key like 'run:%' or key like 'state:%' or key like 'notice:%'",
+  "alter table spend add column at text",
+  "create index spend_by_time on spend (at) where at is not null",
+  `update spend set at = coalesce((select max(updated_at) from threads), '') where scope like 'request:%'`,
+
+  // For usage. Earlier formats knew only each person's drafting on each day, as `person:YYYY-MM-DD:ID`.
+  "create table loads (name text primary key, at text not null)",
+  `create index runs_started on runs (name, started_at)
+    where started_at is not null and kind <> 'test' and state <> 'skipped'`,
+  "create index versions_by_thread on versions (thread_id)",
+  "alter table spend add column month text",
+  "create index spend_by_month on spend (month) where month is not null",
+  `insert into spend (scope, micros, month)
+    select 'use:' || substr(scope, 8, 7) || ':drafting:' || substr(scope, 19), sum(micros), substr(scope, 8, 7)
+    from spend where scope like 'person:%' group by substr(scope, 8, 7), substr(scope, 19)`,
 ];

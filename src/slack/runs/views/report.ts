@@ -38,6 +38,9 @@ const STATES: Record<Run["state"], string> = {
   missed: "💤 Missed",
 };
 
+export const ERASED_TEXT =
+  "This run's results and inputs have been erased: they are kept only for a set time, and are also erased on request.";
+
 export const stateText = ({ state }: Pick<Run, "state">): string => STATES[state];
 
 export const costText = ({ costUsd }: Run): string => (costUsd > 0 ? `Cost ${dollars(costUsd)}` : "No cost");
