@@ -1,7 +1,9 @@
 import { execFile } from "node:child_process";
 import { expect, it, onTestFinished } from "vitest";
+import { createFakeGitHub } from "../../dev/loopback/github.ts";
 import { API_KEY, createFakeModel } from "../../dev/loopback/model.ts";
 import { ada, BOT_TOKEN, channels, createFakeSlack } from "../../dev/loopback/slack.ts";
+import { calling } from "../support/connected.ts";
 import { drafted } from "../support/workspace.ts";
 
 const here = channels.general;
@@ -9,7 +11,10 @@ const here = channels.general;
 async function runLiveSuite(more = {}, prepare = () => {}) {
   const slack = createFakeSlack({ strict: true, retryMs: [] });
   const model = createFakeModel();
-  onTestFinished(() => Promise.all([slack.close(), model.close()]));
+  const github = createFakeGitHub();
+  onTestFinished(() => Promise.all([slack.close(), model.close(), github.close()]));
+  github.repo("acme/api").commit("Start");
+  model.respondToSteps(calling([{ name: "slack_channel", input: { channel: here.id } }], ([text]) => text));
   model.replies(drafted());
   const env = {
     PATH: process.env.PATH,
@@ -20,6 +25,9 @@ async function runLiveSuite(more = {}, prepare = () => {}) {
     ANTHROPIC_BASE_URL: await model.listen(),
     RECIPEBOT_LIVE_CHANNEL: here.id,
     RECIPEBOT_LIVE_PERSON: ada.id,
+    RECIPEBOT_LIVE_REPO: "acme/api",
+    GITHUB_TOKEN: github.token,
+    GITHUB_API_URL: await github.listen(),
     ...more,
   };
   prepare(slack);
@@ -28,13 +36,15 @@ async function runLiveSuite(more = {}, prepare = () => {}) {
     execFile(process.execPath, args, { env }, (error, out, err) => resolve({ failed: !!error, output: out + err }));
   });
   const me = slack.as(ada);
-  return { slack, model, failed, output, left: [...me.sees(here), ...me.sees(me.appDm)] };
+  return { slack, model, github, failed, output, left: [...me.sees(here), ...me.sees(me.appDm)] };
 }
 
 it("passes against the loopback services, and leaves nothing behind", async () => {
-  const { slack, model, failed, output, left } = await runLiveSuite();
+  const { slack, model, github, failed, output, left } = await runLiveSuite();
   expect(failed, output).toBe(false);
-  expect(model.requests).toHaveLength(1);
+  expect(output).toContain("8 passed");
+  expect(model.requests.map(({ kind, turn }) => `${kind} ${turn}`)).toEqual(["draft 0", "step 0", "step 1"]);
+  expect(new Set(github.calls.map(({ method }) => method))).toEqual(new Set(["GET"]));
   expect(left).toEqual([]);
   const calls = (name) => slack.calls.filter(({ method, error }) => method === name && !error);
   expect(calls("files.delete")).toHaveLength(1);
@@ -43,14 +53,14 @@ it("passes against the loopback services, and leaves nothing behind", async () =
 });
 
 it("fails for what a fallback would hide, and still cleans up", async () => {
-  const { output, left } = await runLiveSuite({}, (slack) =>
+  const { output, left } = await runLiveSuite({ RECIPEBOT_LIVE_REPO: "" }, (slack) =>
     slack.failWhen(({ method, args }) => {
       if (method === "chat.postEphemeral") return { error: "user_not_in_channel" };
       if (method === "upload") return { status: 403 };
       return JSON.stringify(args).includes('"type":"table"') ? { error: "invalid_blocks" } : undefined;
     }),
   );
-  expect(output).toContain("3 failed | 3 passed");
+  expect(output).toContain("3 failed | 4 passed | 1 skipped");
   expect(left).toEqual([]);
 });
 

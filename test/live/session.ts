@@ -5,19 +5,25 @@ import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { startApp } from "../../src/app.ts";
-import { loadEnvFile, readSettings } from "../../src/config.ts";
+import { loadEnvFile, modelsOf, readSettings } from "../../src/config.ts";
 import { createThreads } from "../../src/drafts/threads.ts";
 import { createLog } from "../../src/log.ts";
+import { pin } from "../../src/runs/pin.ts";
+import { prepare } from "../../src/runs/prepare.ts";
+import { testRun } from "../../src/runs/test-run.ts";
 import { openServices } from "../../src/services.ts";
 import { sampleViews } from "../../src/slack/samples.ts";
 import { openSlack } from "../../src/slack/slack.ts";
 import { openStore } from "../../src/store/open.ts";
 import { call, refusalOf } from "../../src/tools/slack/api.ts";
+import { createDirectory } from "../../src/tools/slack/directory.ts";
+import { createSlackReader } from "../../src/tools/slack/read-tools.ts";
+import { openToolbox } from "../../src/tools/toolbox.ts";
 import { takeClaim } from "../../src/work/claim.ts";
 import { retryThroughOutage } from "../../src/work/retry.ts";
 
 /** No other setting is taken over, so that the suite meets neither a real database nor a server's sockets. */
-const TAKEN = /^(SLACK_(BOT_TOKEN|API_URL)|ANTHROPIC_(API_KEY|WORKSPACE_ID|BASE_URL))$/;
+const TAKEN = /^(SLACK_(BOT_TOKEN|API_URL)|ANTHROPIC_(API_KEY|WORKSPACE_ID|BASE_URL)|GITHUB_(TOKEN|API_URL))$/;
 
 const retry = (work) => retryThroughOutage(work, AbortSignal.timeout(60_000), () => {});
 export const ask = (request) => retry(() => call(request()));
@@ -37,14 +43,21 @@ export function readTarget() {
   const env = Object.fromEntries(Object.entries(loadEnvFile({ ...process.env })).filter(([name]) => TAKEN.test(name)));
   required(env, "SLACK_BOT_TOKEN", /\S/, "the Bot User OAuth Token");
   required(env, "ANTHROPIC_API_KEY", /\S/, "a key that may spend a few cents");
-  return { channel, person, env };
+  const repo = process.env.RECIPEBOT_LIVE_REPO;
+  if (repo) {
+    required(process.env, "RECIPEBOT_LIVE_REPO", /^[\w.-]+\/[\w.-]+$/, "a repository with a commit, as owner/name");
+    required(env, "GITHUB_TOKEN", /\S/, "a token that may read that repository");
+  }
+  return { channel, person, repo, env };
 }
 
 /** `atEnd` is given what to undo, to be run last first. */
 export async function openSession({ channel, person, env }, atEnd) {
   const dir = mkdtempSync(join(tmpdir(), "recipebot-live-"));
   atEnd(() => rmSync(dir, { recursive: true, force: true }));
-  writeFileSync(join(dir, "team.yml"), "drafting: { perRequestUsd: 0.5 }");
+  const github = { token: `$\{GITHUB_TOKEN}`, url: env.GITHUB_API_URL, users: "everyone" };
+  const team = { drafting: { perRequestUsd: 0.5 }, runs: { defaultUsd: 0.5 }, connections: { github } };
+  writeFileSync(join(dir, "team.yml"), JSON.stringify(team));
   const own = { SLACK_SIGNING_SECRET: randomUUID(), RECIPEBOT_CONFIG: join(dir, "team.yml"), PORT: "0" };
   const settingsFor = (name) => readSettings({ ...env, ...own, RECIPEBOT_DATA_DIR: join(dir, name) });
   const settings = settingsFor("parts");
@@ -101,5 +114,23 @@ export async function openSession({ channel, person, env }, atEnd) {
     return its;
   }
 
-  return { slack, services, views, claim, read, draft };
+  const toolbox = openToolbox(settings, createSlackReader(slack));
+  atEnd(toolbox.close);
+
+  /** A test run, and the bodies of its calls to the model. The effort is high, so that the model thinks. */
+  async function tryOut(recipe) {
+    const directory = createDirectory(client, async () => true);
+    const environment = { ...services, toolbox, directory, hasKey: true };
+    const { setup, obstacles } = await prepare(environment, pin(services.catalog, recipe), {}, {});
+    if (obstacles.length > 0) throw new Error(`It cannot run: ${JSON.stringify(obstacles)}`);
+    const sent = [];
+    function noting(url, init) {
+      if (String(url).endsWith("/v1/messages")) sent.push(JSON.parse(init.body));
+      return settings.network.fetch(url, init);
+    }
+    const models = { ...modelsOf(settings), effort: "high", network: { ...settings.network, fetch: noting } };
+    return { sent, ...(await testRun({ ...environment, store, models }, setup)) };
+  }
+
+  return { slack, services, views, claim, read, draft, toolbox, tryOut };
 }

@@ -5,11 +5,12 @@ import { postKey, postOnce, update } from "../../src/slack/send/post.ts";
 import { dmOf, tell } from "../../src/slack/send/tell.ts";
 import { findPost } from "../../src/store/posts.ts";
 import { unfinishedThreads } from "../../src/store/turns.ts";
+import { agent, recipeOf } from "../export/support.ts";
 import { ciDigest } from "../support/recipes.ts";
 import { ask, openSession, readTarget } from "./session.ts";
 
 const target = readTarget();
-const { channel, person } = target;
+const { channel, person, repo } = target;
 const undo = [];
 let live;
 let views;
@@ -103,4 +104,35 @@ it("drafts a recipe with the model, and shows its card", async () => {
   const [card] = await live.read(channel, thread.root);
   expect(card.text).toMatch(/^Draft: /);
   expect(types(card)).toContain("actions");
+});
+
+it("lets the model read the channel with a tool, and sends its thinking back", async () => {
+  const [wanted, other] = [crypto.randomUUID(), crypto.randomUUID()];
+  await start(notice(`Locker 391 has the code ${wanted}. Locker 381 has the code ${other}.`));
+  const prompt = `First work out 17 times 23. Then read the last hour of <#${channel}>, and give the newest code of the locker with that number.`;
+  const { state, ending, happenings, costUsd, sent } = await live.tryOut(
+    recipeOf([agent("a", prompt, { tools: ["slack.read"] })]),
+  );
+  expect({ state, ending }).toEqual({ state: "done" });
+  expect(happenings.at(-1).text).toContain(wanted);
+  expect(costUsd).toBeGreaterThan(0);
+  const sentBack = sent
+    .at(-1)
+    .messages.flatMap(({ content }) => content)
+    .map(({ type }) => type);
+  expect(sentBack).toEqual(expect.arrayContaining(["tool_use", "tool_result"]));
+  expect(sentBack, "the model chose not to think, so nothing is proved: run this again").toContain("thinking");
+});
+
+it.skipIf(!repo)("reads a repository on GitHub", async () => {
+  const tools = await live.toolbox.toolsOf(["github.read"]);
+  const context = { signal: AbortSignal.timeout(60_000), marker: "live", timezone: "UTC" };
+  const use = (name, input) =>
+    tools
+      .find((tool) => tool.name === name)
+      .prepare({ repo, ...input })
+      .perform(context);
+  const [, commit] = /\b([0-9a-f]{7,40})\b/.exec(await use("github_commits")) ?? [];
+  expect(commit, "the newest commit").toBeDefined();
+  for (const name of ["github_pulls", "github_releases"]) expect(await use(name)).not.toMatch(/^$|\[object Object\]/);
 });
