@@ -1,6 +1,7 @@
 import { Fault } from "../fault.ts";
 import { counted, listed } from "../recipe/words.ts";
 import { forgetPerson } from "../store/forget.ts";
+import { checkTakesWrites } from "../store/open.ts";
 import { person } from "../team-values.ts";
 import { say, withServices } from "./terminal.ts";
 
@@ -23,8 +24,7 @@ export const forget = (typed: string): Promise<void> =>
         "There is no store, so nothing was erased. Check RECIPEBOT_DATA_DIR or DATABASE_URL.",
       );
     const store = await services.store();
-    // An older or read-only store refuses here, before anything is read that it may not have.
-    await store.write(async () => {});
+    await checkTakesWrites(store);
     const { requests, drafts, runs, turnedOff } = await forgetPerson(store, id);
     const erased = [
       counted(requests, "request"),

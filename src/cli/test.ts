@@ -19,7 +19,8 @@ import type { RunEnvironment } from "../runs/prepare.ts";
 import { prepare } from "../runs/prepare.ts";
 import { testRun } from "../runs/test-run.ts";
 import type { Services } from "../services.ts";
-import type { Happening } from "../store/run-records.ts";
+import { checkTakesWrites } from "../store/open.ts";
+import type { Happening, Setup } from "../store/run-records.ts";
 import { createClient, identify } from "../tools/slack/api.ts";
 import { createDirectory } from "../tools/slack/directory.ts";
 import { createSlackReader } from "../tools/slack/read-tools.ts";
@@ -33,16 +34,22 @@ interface Options extends JsonOption {
   event?: string;
 }
 
-async function findRecipeToTest(services: Services, typed: string): Promise<Recipe> {
+async function findProgram(services: Services, typed: string): Promise<Program> {
   const { catalog } = services;
   await catalog.sync();
   if (existsSync(typed) && statSync(typed).isFile()) {
     const { recipe, ...findings } = checkRecipe(readRecipeFile(typed), checkContext(services));
-    if (recipe) return recipe;
+    if (recipe) return pin(catalog, recipe);
     throw new Fault("SCHEMA_INVALID", [`${typed} is not a recipe.`, ...findingLines(findings)].join("\n"));
   }
-  const recipe = catalog.find(catalog.resolve(typed) ?? typed)?.recipe;
-  if (recipe) return recipe;
+  const name = catalog.resolve(typed) ?? typed;
+  const entry = catalog.find(name);
+  if (entry?.recipe) return pin(catalog, entry.recipe, Number(catalog.listing(name)?.version));
+  if (entry)
+    throw new Fault(
+      "CANNOT_RUN",
+      `${name} is a playbook for agents, and has no steps of its own. Test a recipe that runs it.`,
+    );
   throw new Fault(
     "RECIPE_NOT_FOUND",
     catalog.whyBroken(typed) ?? `${typed} is neither a file nor a saved recipe. \`recipebot list\` shows the catalog.`,
@@ -84,6 +91,12 @@ async function connect(settings: Settings, program: Program, { event }: Options)
   return { toolbox: openToolbox(settings, reader), directory: createDirectory(client, isMember) };
 }
 
+/** Slack shows a channel's messages only to those who are in it. */
+async function joinWatched({ directory }: RunEnvironment, { channels }: Setup): Promise<void> {
+  const watched = channels.find(({ roles }) => roles.includes("channel"));
+  if (watched && !(await directory?.channel(watched.id))?.hasBot) await directory?.join(watched.id);
+}
+
 async function tryOut(
   services: Services,
   settings: Settings,
@@ -99,24 +112,26 @@ async function tryOut(
       "CANNOT_RUN",
       [`${recipe.name} cannot run:`, ...obstacles.map((one) => `- ${obstacleText(one)}`)].join("\n"),
     );
+  const store = await services.store();
+  await checkTakesWrites(store);
+  if (options.event === undefined) await joinWatched(environment, setup);
   const isEvent = recipe.start.kind === "event";
   const event =
-    isEvent && options.event !== undefined
-      ? sampleEvent(setup, options.event, "cli")
-      : await latestMatching(environment, setup);
+    options.event !== undefined ? sampleEvent(setup, options.event, "cli") : await latestMatching(environment, setup);
   if (isEvent && !event)
     throw new Fault(
       "USAGE",
       `${recipe.name} starts on an event, and none was found. Give a sample of its text with --event.`,
     );
-  return testRun({ ...environment, store: await services.store(), models: modelsOf(settings) }, setup, event);
+  return testRun({ ...environment, store, models: modelsOf(settings) }, setup, event);
 }
 
 export const test = (typed: string, options: Options): Promise<void> =>
   withServices(async (services, settings) => {
     const { team, catalog } = services;
-    const recipe = await findRecipeToTest(services, typed);
-    const program = pin(catalog, recipe);
+    const program = await findProgram(services, typed);
+    if (options.event !== undefined && program.recipe.start.kind !== "event")
+      throw new Fault("USAGE", `${program.recipe.name} does not start on an event, so it has no use for --event.`);
     const { toolbox, directory } = await connect(settings, program, options);
     const environment = { team, catalog, toolbox, directory, hasKey: Boolean(settings.apiKey) };
     const { state, costUsd, ending, happenings } = await tryOut(
@@ -133,6 +148,7 @@ export const test = (typed: string, options: Options): Promise<void> =>
     if (!options.json) return print(happenings.map(lineOf).join("\n\n"));
     printJson({
       state,
+      reason: ending && runEndingText(ending),
       costUsd,
       messages: happenings.flatMap((one) =>
         one.kind === "message" ? one.to.map((to) => ({ to, text: textOf(one.pieces) })) : [],

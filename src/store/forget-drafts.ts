@@ -61,7 +61,9 @@ async function eraseWords(tx: Db, thread: Thread, theirs: Turn[], person: string
   for (const revision of await listRevisions(tx, threadId, ALL, ALL))
     await insertRevision(tx, threadId, { ...revision, cause: causeWithout(revision, person) });
   await tx.deleteFrom("members").where("thread_id", "=", threadId).where("person", "=", person).execute();
-  if (gone.length > 0) await updateThread(tx, threadId, { about: thread.author === person ? "" : thread.about });
+  const about = thread.author === person ? "" : thread.about;
+  // Material does not say whose request pointed at it.
+  if (gone.length > 0) await updateThread(tx, threadId, { about, material: undefined });
 
   const waiting = (await openApprovals(tx, { threadId })).filter(({ turn }) =>
     theirs.some(({ number }) => number === turn),

@@ -64,6 +64,9 @@ export async function withoutUpgrade(engine: Engine, settings: StoreSettings): P
   };
 }
 
+/** Throws now what the first write would: that the store is older, or read-only. */
+export const checkTakesWrites = (store: Store): Promise<void> => store.write(async () => {});
+
 /** Keeps any other server off a SQLite file, and returns the release. On PostgreSQL several may run. */
 export async function lockForServer(settings: StoreSettings, wayOut: string): Promise<() => void> {
   try {

@@ -25,9 +25,9 @@ const bookkeeping = (before: string) =>
       "posts",
       "key",
       sql`(key like 'run:%' or key like 'state:%' or key like 'notice:%') and at < ${before}
-        and ${runIsErased("key", "run:")} and ${runIsErased("key", "state:")}`,
+        and ${runIsErased("posts.key", "run:")} and ${runIsErased("posts.key", "state:")}`,
     ],
-    ["spend", "scope", sql`at < ${before} and ${runIsErased("scope", "run:")}`],
+    ["spend", "scope", sql`at < ${before} and ${runIsErased("spend.scope", "run:")}`],
     // A hold whose lease ran out has counted as spent ever since, and still does without its row.
     ["reservations", "id", sql`expires < ${Date.parse(before)}`],
   ] as const;

@@ -71,6 +71,8 @@ export function openToolbox({ team, connections, people, env, network }: ToolSet
           : `The tool \`${name}\` is not connected. Ask whoever runs Recipebot to give it a \`connection\` in the team file.`;
       }
       if (mayUse(team, connection, owner)) return undefined;
+      if (!owner)
+        return `The connection \`${connection}\` serves only some people, and the command line can use only those with \`users: everyone\`. Press Test run in Slack instead.`;
       return `The connection \`${connection}\` serves only some people, and this run's owner is not among them. Let one of them start it, or ask whoever runs Recipebot to add to its \`users\`.`;
     },
 

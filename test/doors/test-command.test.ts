@@ -79,7 +79,7 @@ describe("recipebot test", () => {
       1,
       { state: "failed", reason: expect.stringContaining("No data") },
     ]);
-    model.respondToSteps(() => ({ result: "Wrong", yes: false }));
+    model.respondToSteps(({ schema }) => ({ result: "Wrong", ...(schema.properties.yes && { yes: false }) }));
     const stopped = await test(
       recipeOf([agent("a"), { id: "g", kind: "gate", title: "Check", check: "Right" }]),
       "--json",
@@ -109,14 +109,14 @@ describe("recipebot test", () => {
     });
     expect(slack.calls).toEqual([]);
     expect(await test(echo)).toMatchObject(refusal("--event"));
-    await slack.as(ada).say(channels.publicWithoutBot, "a real one");
+    slack.seed(channels.publicWithoutBot, { user: ada.id, text: "a real one" });
     expect((await result(echo)).messages).toMatchObject([{ text: "Heard a real one" }]);
   });
 
   it("reads only public channels", async () => {
     const { slack, model, result } = await openTesting();
     for (const channel of [channels.publicWithoutBot, channels.private])
-      await slack.as(ada).say(channel, `Said in ${channel.name}`);
+      slack.seed(channel, { user: ada.id, text: `Said in ${channel.name}` });
     const read = (channel) => ({ name: "slack_channel", input: { channel } });
     model.respondToSteps(calling([read("#random"), read("#leads")], (texts) => texts.join("\n")));
     const { steps } = await result(using("slack.read", "Read #random and #leads"));
@@ -196,7 +196,7 @@ describe("recipebot doctor", () => {
     expect(code).toBe(1);
     expect(stdout).toMatch(/FAIL +Bot token.*lacks reactions:read.*reinstall/s);
     expect(stdout).toMatch(/FAIL +Connection github: .*token/);
-    expect(stdout).toMatch(/FAIL +Connection tracker: .*create_entity.*create_entities/s);
+    expect(stdout).toMatch(/FAIL +Connection tracker: .*`create_entity`.*tracker.write.calls/);
     expect(stdout).not.toContain("not-the-token");
   });
 

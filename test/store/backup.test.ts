@@ -55,7 +55,8 @@ describe("a backup", () => {
     await fc.assert(fc.asyncProperty(anywhere, fc.constantFrom(...'018a"'), isRefused), { numRuns: 30, examples });
     await expect(restore(engine, linesOf(text + text))).rejects.toThrow("goes on after");
     expect(await contentsOf(target.settings)).toEqual({});
-    expect(await restore(engine, linesOf(text))).toBe(25);
+    // The upgrade added the month's totals of two people to the 25 rows.
+    expect(await restore(engine, linesOf(text))).toBe(27);
   });
 
   it("of this format must have its checksum", async () => {
