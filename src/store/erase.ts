@@ -6,6 +6,7 @@ import type { Notice, Run, RunEnding } from "./run-records.ts";
 import { updateRun } from "./runs.ts";
 import type { Db } from "./tables.ts";
 import { fromJson } from "./tables.ts";
+import { AT_ONCE } from "./wakes.ts";
 
 /** The code of a fault stays, since it decides whether the failure counts against the recipe. */
 function withoutWords(ending?: RunEnding): RunEnding | undefined {
@@ -27,9 +28,10 @@ export async function eraseRun(tx: Db, run: Run): Promise<void> {
   await tx.deleteFrom("decisions").where("run_id", "=", run.id).execute();
 }
 
+/** One can be given twice. A plain union would have SQLite read every notice. */
 export async function untoldNotices(db: Db): Promise<{ id: string; notice: Notice }[]> {
   const all = db.selectFrom("notices").select(["id", "notice"]);
-  const untold = all.where("wake_at", "is not", null).union(all.where(sql<boolean>`pending > 0`));
+  const untold = all.where("wake_at", ">=", AT_ONCE).unionAll(all.where(sql<boolean>`pending > 0`));
   return (await untold.execute()).map(({ id, notice }) => ({ id, notice: fromJson(notice, "a notice") }));
 }
 
