@@ -11,6 +11,7 @@ const MOST_RUNS = 1000;
 
 export const runs = (typed: string | undefined, { json }: JsonOption): Promise<void> =>
   withServices(async (services) => {
+    await services.catalog.sync();
     const db = (await services.hasStore()) ? (await services.store()).db : undefined;
     const name = typed && toName(typed);
     if (name !== undefined && !services.catalog.find(name) && !(db && (await findRecipe(db, name)))) {

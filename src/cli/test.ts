@@ -48,7 +48,7 @@ async function findProgram(services: Services, typed: string): Promise<Program> 
   if (entry)
     throw new Fault(
       "CANNOT_RUN",
-      `${name} is a playbook for agents, and has no steps of its own. Test a recipe that runs it.`,
+      `${name} is a playbook for agents, and has no steps of its own. Test a recipe that runs it, or run it in Slack.`,
     );
   throw new Fault(
     "RECIPE_NOT_FOUND",

@@ -37,9 +37,10 @@ export const runScope = (id: string): string => `run:${id}`;
 export const budgetOf = ({ budget }: Recipe, { runs }: Team): number =>
   Math.min(budget?.costUsd ?? runs.defaultUsd, runs.maxUsd);
 
-function spentOn({ run: { draft, name }, setup }: Paying): SpentOn {
+function spentOn({ run: { draft, name, kind }, setup }: Paying): SpentOn {
   if (draft) return { thread: draft.threadId };
-  return setup.version ? { recipe: name } : undefined;
+  // A test run from the command line may be of a file.
+  return kind !== "test" || setup.version ? { recipe: name } : undefined;
 }
 
 function runCaps({ run, setup, team }: Paying, { budgets }: Visit): WordedCap[] {

@@ -21,7 +21,8 @@ function withoutWords(ending?: RunEnding): RunEnding | undefined {
  */
 export async function eraseRun(tx: Db, run: Run): Promise<void> {
   const event = run.event && { text: "", url: "", user: run.event.user };
-  await updateRun(tx, { ...run, event, ending: withoutWords(run.ending), retryable: false });
+  const use = run.use && { words: "" };
+  await updateRun(tx, { ...run, event, use, ending: withoutWords(run.ending), retryable: false });
   const closed = { setup: null, claim: null, pending: 0, wake_at: null };
   await tx.updateTable("runs").set(closed).where("id", "=", run.id).execute();
   await tx.deleteFrom("journal").where("run_id", "=", run.id).execute();

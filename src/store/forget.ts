@@ -101,6 +101,7 @@ export async function forgetPerson(store: Store, person: string): Promise<Forgot
   await letServerClose(db, runs);
   for (const { id } of runs) await write((tx) => forgetRun(tx, id));
   await write((tx) => tx.deleteFrom("memories").where("owner", "=", person).execute());
+  await write((tx) => tx.deleteFrom("conversations").where("person", "=", person).execute());
 
   for (const { id, notice } of await untoldNotices(db)) {
     const isOfErasedRun = "run" in notice && runs.some((run) => run.id === notice.run);

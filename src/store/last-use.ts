@@ -14,7 +14,6 @@ export interface LastUse {
 
 /** A load within this of the recorded one is not written. */
 const LOAD_GAP_MS = 3_600_000;
-const NAMES_AT_ONCE = 500;
 
 // A literal, so that the planner can use the partial index.
 const didRun = sql<boolean>`started_at is not null and kind <> 'test' and state <> 'skipped'`;
@@ -42,19 +41,14 @@ export function loadRecorder(engine: Engine): (name: string) => Promise<void> {
 
 /** In the order of `names`. Test runs do not count. */
 export async function lastUses(db: Db | undefined, names: string[]): Promise<LastUse[]> {
-  const uses = new Map(names.map((name): [string, LastUse] => [name, { name }]));
-  if (!db || (await readVersion(db)) < FIRST_FORMAT_WITH_RUNS) return [...uses.values()];
-  const runs = db.selectFrom("runs").select("started_at").where("name", "=", sql.ref<string>("recipes.name"));
-  const newest = runs.where(didRun).orderBy("started_at", "desc").limit(1);
-  for (let from = 0; from < names.length; from += NAMES_AT_ONCE) {
-    const some = names.slice(from, from + NAMES_AT_ONCE);
-    const saved = db
-      .selectFrom("recipes")
-      .select(["name", newest.as("at")])
-      .where("name", "in", some);
-    for (const { name, at } of await saved.execute()) uses.set(name, { name, lastRunAt: at ?? undefined });
-    for (const { name, at } of await db.selectFrom("loads").selectAll().where("name", "in", some).execute())
-      uses.set(name, { ...uses.get(name), name, lastLoadedAt: at });
+  if (!db || (await readVersion(db)) < FIRST_FORMAT_WITH_RUNS) return names.map((name) => ({ name }));
+  const uses: LastUse[] = [];
+  for (const name of names) {
+    const runs = db.selectFrom("runs").select("started_at").where("name", "=", name).where(didRun);
+    const load = db.selectFrom("loads").select("at").where("name", "=", name);
+    const last = db.selectNoFrom([runs.orderBy("started_at", "desc").limit(1).as("run"), load.as("load")]);
+    const found = await last.executeTakeFirstOrThrow();
+    uses.push({ name, lastRunAt: found.run ?? undefined, lastLoadedAt: found.load ?? undefined });
   }
-  return [...uses.values()];
+  return uses;
 }

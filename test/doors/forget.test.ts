@@ -107,6 +107,19 @@ it("erases the runs that they set off in another's recipe, and no others", async
   expect(await rows("activations")).toMatchObject([{ owner: ben.id }]);
 });
 
+it("erases what they said to a playbook, whose spend and last run stay", async () => {
+  const { ada, model, forget, env } = await openForgetting([]);
+  model.respondToSteps(() => ({ result: "Which secret?" }));
+  const root = await ada.say(channels.general, "@Recipebot run incident-review");
+  await ada.say(channels.general, "The secret one", { thread: root });
+  expect(await forget(ada)).toContain("the results of 2 runs");
+  const { json } = await openTerminal(env);
+  const { recipes, entries } = await json("usage");
+  expect(recipes).toMatchObject([{ recipe: "incident-review" }]);
+  expect(entries.filter(({ lastRunAt }) => lastRunAt)).toMatchObject([{ name: "incident-review" }]);
+  expect(await json("runs", "incident-review")).toHaveLength(2);
+});
+
 it("lets nothing that is in progress store their words afterwards", async () => {
   const { ada, ben, model, slack, forget, store, settled, posts } = await openForgetting([
     recipeOf([agent("a"), notify("Hi")]),

@@ -171,7 +171,7 @@ describe("recipebot runs", () => {
     expect(await json("runs", "Trial")).toEqual([first]);
     expect((await run("runs")).stdout).toMatch(/^\S+Z +done +\$0 +other v1\n\S+Z +done +\$0\.\d+ +trial v1\n$/);
     for (const name of ["nothing", "?"])
-      expect(await run("runs", name)).toMatchObject(refusal("is not a saved recipe"));
+      expect(await run("runs", name)).toMatchObject(refusal("is not in the catalog"));
   });
 
   it("makes no store", async () => {
