@@ -7,6 +7,7 @@ import { takenUsd } from "../store/ledger.ts";
 import { insertNotice } from "../store/notices.ts";
 import type { Run } from "../store/run-records.ts";
 import { endRetries, listRuns, startsByItself, updateRun } from "../store/runs.ts";
+import { hashOf } from "../store/setups.ts";
 import type { Db } from "../store/tables.ts";
 import { timestamp } from "../store/tables.ts";
 import { wakeAt } from "../store/wakes.ts";
@@ -73,7 +74,12 @@ async function tellOwner(tx: Db, run: Run): Promise<void> {
 
 /** A card shows what each test run cost, and the first real run of a version. */
 async function tellCost(tx: Db, { id, name, owner, kind, version }: Run): Promise<void> {
-  await insertNotice(tx, { kind: "cost", to: owner, name, run: id }, `cost:${name}:${kind === "test" ? id : version}`);
+  // A draft's name may be private, and a notice's id outlasts `forget`.
+  await insertNotice(
+    tx,
+    { kind: "cost", to: owner, name, run: id },
+    `cost:${hashOf(name)}:${kind === "test" ? id : version}`,
+  );
 }
 
 /** Safe to repeat. It is a transaction of its own, since a recipe is locked before its runs. */
