@@ -62,3 +62,15 @@ it("checks a modal's frame", () => {
   expect(viewErrors({ ...modal, blocks: [input({ type: "plain_text_input" })] })[0]).toMatch("submit");
   expect(viewErrors({ ...modal, blocks: times(100, () => section(x(3000))) })[0]).toMatch("view_too_large");
 });
+
+it.each([
+  ["users_select", "initial_user", "U012ABCDEF", "{{run.user}}"],
+  ["multi_users_select", "initial_users", ["U012ABCDEF"], ["C012ABCDEF"]],
+  ["conversations_select", "initial_conversation", "C012ABCDEF", "#general"],
+  ["multi_conversations_select", "initial_conversations", ["C012ABCDEF"], "C012ABCDEF"],
+  ["timepicker", "initial_time", "09:05", "9:05"],
+  ["datepicker", "initial_date", "2027-02-28", "2027-02-30"],
+])("refuses a %s whose %s it cannot hold", (type, key, good, bad) => {
+  expect(blockErrors([input({ type, [key]: good })], "modal")).toEqual([]);
+  expect(blockErrors([input({ type, [key]: bad })], "modal")).toEqual([expect.stringContaining(key)]);
+});
