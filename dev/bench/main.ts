@@ -7,13 +7,36 @@ import { cost } from "./sections/cost.ts";
 import { drafts } from "./sections/drafts.ts";
 import { memory } from "./sections/memory.ts";
 import { ready } from "./sections/ready.ts";
+import { runCost } from "./sections/run-cost.ts";
+import { runDue } from "./sections/run-due.ts";
+import { runEvents } from "./sections/run-events.ts";
+import { runHistory } from "./sections/run-history.ts";
+import { runSizes } from "./sections/run-sizes.ts";
+import { runStep } from "./sections/run-step.ts";
 import { scale } from "./sections/scale.ts";
 import { search } from "./sections/search.ts";
 import { serving } from "./sections/serving.ts";
 import { stopAll } from "./setup.ts";
 
 const sections = new Map<string, () => Promise<Row[]>>(
-  Object.entries({ cost, browse, search, drafts, ready, memory, scale, cli, serving, backup }),
+  Object.entries({
+    cost,
+    browse,
+    search,
+    drafts,
+    ready,
+    memory,
+    scale,
+    cli,
+    serving,
+    backup,
+    "run-cost": runCost,
+    "run-due": runDue,
+    "run-events": runEvents,
+    "run-step": runStep,
+    "run-history": runHistory,
+    "run-sizes": runSizes,
+  }),
 );
 
 const wanted = process.argv.slice(2);

@@ -19,6 +19,7 @@ type Unit = (value: number) => string;
 export const number: Unit = (value) =>
   value.toLocaleString("en", value < 100 ? { maximumSignificantDigits: 3 } : { maximumFractionDigits: 0 });
 export const ms: Unit = (value) => `${number(value)} ms`;
+export const dollars: Unit = (usd) => `$${usd.toFixed(4)}`;
 const times: Unit = (value) => `${number(value)}×`;
 
 export const atMost = (limit: number, text = times(limit)): Target => ({

@@ -12,7 +12,7 @@ symlinkSync(bundled("node_modules"), join(root, "node_modules"), "junction");
 export const scratch = (): string => mkdtempSync(join(root, "dir-"));
 
 /** Compiles a file of `plain/`, so that it runs with no TypeScript loader. Packages load as they do for Recipebot. */
-export function plain(name: "bare-bolt" | "gray-matter-bolt" | "probe"): string {
+export function plain(name: "bare-bolt" | "gray-matter-bolt" | "replying-bolt" | "probe" | "meter"): string {
   const outfile = join(root, `${name}.mjs`);
   const entryPoints = [bundled(`dev/bench/plain/${name}.ts`)];
   buildSync({ entryPoints, outfile, bundle: true, packages: "external", platform: "node", format: "esm" });

@@ -34,15 +34,19 @@ const digest = (name: string): Recipe => ({
   ],
 });
 
-export const drafted = (name: string) => ({ source: "synthesized", recipe: digest(name), explanation: "One digest." });
+export const drafted = (name: string, recipe = digest(name)) => ({
+  source: "synthesized",
+  recipe,
+  explanation: "One digest.",
+});
 
 export type Thread = Awaited<ReturnType<typeof draft>>;
 
-export async function draft({ slack, model }: App, name: string) {
+export async function draft({ slack, model }: App, name: string, recipe?: Recipe) {
   const me = slack.as(ada);
   const here = channels.general;
   const before = me.sees(here).length;
-  model.replies(drafted(name));
+  model.replies(drafted(name, recipe));
   await me.command(here, `/draft ${REQUEST}`);
   const card = await slack.until(() => me.sees(here).find((one, at) => at >= before && textOf(one).includes("Refine")));
   let revision = 1;
@@ -50,6 +54,7 @@ export async function draft({ slack, model }: App, name: string) {
   const last = () => me.sees(here, card).findLast(({ user }) => user === bot.id);
   const replied = (text: string) => slack.until(() => textOf(last()).includes(text));
   return {
+    card,
     async edit(): Promise<void> {
       const value = ++revision + 10;
       model.replies({ edits: [{ op: "set", path: "budget.minutes", value }], explanation: "Limit changed." });
