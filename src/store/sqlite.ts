@@ -10,10 +10,10 @@ import {
   sql,
   type TransactionSettings,
 } from "kysely";
-import { LRUCache } from "lru-cache";
 import { readVersion } from "./migrations.ts";
 import { isDamage } from "./outage.ts";
 import { BUSY_MS, loadBinding, openForReading, openForWriting, refuseUnwritable, writeRefusal } from "./sqlite-file.ts";
+import { oneEachTurn, reusingStatements } from "./sqlite-sharing.ts";
 import type { Engine, Row } from "./store.ts";
 import type { Db, Tables } from "./tables.ts";
 
@@ -24,12 +24,7 @@ class WritingDriver extends SqliteDriver {
   readonly #database: Database.Database;
 
   constructor(database: Database.Database) {
-    // Kysely prepares every query anew, which takes longer than the look for changes that each request starts with.
-    const statements = new LRUCache<string, Database.Statement>({
-      max: 200,
-      memoMethod: (text) => database.prepare(text),
-    });
-    super({ database: { prepare: (text) => statements.memo(text), close: () => database.close() } });
+    super({ database: reusingStatements(database) });
     this.#database = database;
   }
 
@@ -114,7 +109,7 @@ function openWritable(file: string): Engine {
   }
   const db = new Kysely<Tables>({ dialect, log: (event) => noteDamage(event.level === "error" && event.error) });
   const reader = reading(db);
-  const write: Engine["write"] = (work) => db.transaction().execute(work);
+  const write = oneEachTurn((work) => db.transaction().execute(work));
   // This changes the file, so it is left to those who make or serve the store.
   const share = () => void database.pragma("journal_mode = WAL");
   return {

@@ -44,6 +44,21 @@ describe("the store", () => {
     expect(JSON.parse(rows[0].request)).toEqual(turn.request);
   });
 
+  it("on SQLite, writes in order and lets other work in between, also after a write that fails", async () => {
+    const store = await openStore({ sqliteFile: join(scratch(), "recipebot.db") });
+    onTestFinished(store.close);
+    const seen = [];
+    const write = (name) =>
+      store.write(async () => {
+        seen.push(name);
+        setImmediate(() => seen.push("other"));
+        if (name === "second") throw new Error("Refused");
+      });
+    const results = await Promise.allSettled(["first", "second", "third"].map(write));
+    expect(results.map(({ status }) => status)).toEqual(["fulfilled", "rejected", "fulfilled"]);
+    expect(seen).toEqual(["first", "other", "second", "other", "third"]);
+  });
+
   it("never reserves past a cap, and settles once", async () => {
     const { first, either } = await twoStores();
     const caps = [{ scope: "day", usd: 1 }];
