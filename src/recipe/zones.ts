@@ -1,7 +1,16 @@
 const MINUTE = 60_000;
 export const DAY = 1440 * MINUTE;
+/** More than there are zones, though each can be spelt in any case. */
+const MOST_CLOCKS = 1000;
 
-const clockOf = (timeZone: string) => new Intl.DateTimeFormat("en-US", { timeZone, timeZoneName: "longOffset" });
+/** Making one takes far longer than reading it. */
+const clocks = new Map<string, Intl.DateTimeFormat>();
+
+function clockOf(timeZone: string): Intl.DateTimeFormat {
+  const clock = clocks.get(timeZone) ?? new Intl.DateTimeFormat("en-US", { timeZone, timeZoneName: "longOffset" });
+  if (clocks.size < MOST_CLOCKS) clocks.set(timeZone, clock);
+  return clock;
+}
 
 /** The name that Node has for a zone, whatever the case of the text. */
 export function zoneName(text: string): string | undefined {
