@@ -26,13 +26,25 @@ export interface StoredVersion {
   at: string;
 }
 
+const STORED = ["recipe", "recipes.version", "archived", "seq", "versions.person as by", "versions.at"] as const;
+
 const newest = (db: Db) =>
   db
     .selectFrom("recipes")
     .innerJoin("versions", (join) =>
       join.onRef("versions.name", "=", "recipes.name").onRef("versions.version", "=", "recipes.version"),
     )
-    .select(["recipe", "recipes.version", "archived", "seq", "versions.person as by", "versions.at"]);
+    .select(STORED);
+
+/** The same rows. SQLite keeps the order of a cross join, so it can start from the index of the versions' times. */
+const newestByTime = (db: Db) =>
+  db
+    .selectFrom("versions")
+    .crossJoin("recipes")
+    .whereRef("versions.name", "=", "recipes.name")
+    .whereRef("versions.version", "=", "recipes.version")
+    .select(STORED)
+    .orderBy("versions.at", "desc");
 
 async function read(query: ReturnType<typeof newest>): Promise<StoredRecipe[]> {
   return (await query.execute()).map((row) => ({
@@ -46,7 +58,7 @@ export const findRecipe = async (db: Db, name: string): Promise<StoredRecipe | u
   (await read(newest(db).where("recipes.name", "=", name)))[0];
 
 export const listRecentlySaved = (db: Db, limit: number): Promise<StoredRecipe[]> =>
-  read(newest(db).where("archived", "=", 0).orderBy("versions.at", "desc").orderBy("seq", "desc").limit(limit));
+  read(newestByTime(db).where("archived", "=", 0).orderBy("seq", "desc").limit(limit));
 
 export const listArchived = (db: Db, limit: number): Promise<StoredRecipe[]> =>
   read(newest(db).where("archived", "=", 1).orderBy("seq", "desc").limit(limit));

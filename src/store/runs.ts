@@ -90,6 +90,7 @@ interface Wanted {
 
 /** Newest first. An event that did not meet the recipe's `where` started nothing, and is left out. */
 export function listRuns(db: Db, limit: number, { name, offset = 0, testsOf = "" }: Wanted = {}): Promise<Run[]> {
+  // The first half is the condition of the indexes by time and by name, word for word.
   const shown = all(db).where(
     sql<boolean>`not (kind = 'event' and state = 'skipped') and (kind <> 'test' or owner = ${testsOf})`,
   );

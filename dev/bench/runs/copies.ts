@@ -24,7 +24,14 @@ export function copyRun(file: string, id: string, count: number, nameOf?: (index
     for (const index of range(count)) {
       const [copy, at] = [crypto.randomUUID(), new Date(Date.now() - (index + 1) * MINUTE_MS).toISOString()];
       for (const { table, column, row, insert } of originals) {
-        const own = table === "runs" && { key: copy, at, started_at: at, slot_at: null, name: nameOf?.(index) ?? row.name };
+        const own = table === "runs" && {
+          key: copy,
+          at,
+          started_at: at,
+          slot_at: null,
+          logged: 1,
+          name: nameOf?.(index) ?? row.name,
+        };
         insert.run({ ...row, ...own, [column]: String(row[column]).replace(id, copy) });
       }
     }

@@ -1,7 +1,8 @@
 // The built program with GitHub connected and the default caps, and the ways to set runs off and see them end.
-import { EventEmitter, on, once } from "node:events";
+import { EventEmitter, once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import { pathToFileURL } from "node:url";
+import { sql } from "kysely";
 import * as z from "zod";
 import { readSettings } from "../../../src/config.ts";
 import type { Recipe } from "../../../src/recipe/schema.ts";
@@ -15,8 +16,7 @@ import { start } from "../app.ts";
 import { playbooks } from "../catalogs.ts";
 import { atEnd, plain } from "../setup.ts";
 
-const GIVE_UP_MS = 60_000;
-const logLine = z.looseObject({ msg: z.string() });
+const GIVE_UP_MS = 120_000;
 const usage = z.object({ cpuMs: z.number(), rssBytes: z.number() });
 
 interface Team {
@@ -37,10 +37,7 @@ export async function startForRuns(catalog = playbooks(10), team: Team = {}) {
     args: ["--import", pathToFileURL(plain("meter")).href, PROGRAM, "serve"],
     env: { GITHUB_TOKEN: github.token },
     team: { ...team, connections },
-    onLog(line) {
-      const entry = line.startsWith("{") && logLine.parse(JSON.parse(line));
-      if (entry) log.emit(entry.msg, entry);
-    },
+    onLog: (line) => line.includes('"msg":"used"') && log.emit("used", JSON.parse(line)),
   });
   const settings = readSettings(app.env);
   const store = await openStore(settings);
@@ -53,9 +50,14 @@ export async function startForRuns(catalog = playbooks(10), team: Team = {}) {
     return usage.parse((await once(log, "used", patience()))[0]);
   }
 
-  async function settled(): Promise<void> {
+  async function poll(isSo: () => Promise<boolean>): Promise<void> {
     const { signal } = patience();
-    while (!(await isIdle(store.db))) await sleep(10, undefined, { signal });
+    while (!(await isSo())) await sleep(10, undefined, { signal });
+  }
+
+  async function lastRow(): Promise<number> {
+    const last = store.db.selectFrom("runs").select(sql<number>`coalesce(max(rowid), 0)`.as("row"));
+    return (await last.executeTakeFirstOrThrow()).row;
   }
 
   return {
@@ -65,7 +67,7 @@ export async function startForRuns(catalog = playbooks(10), team: Team = {}) {
     file: settings.sqliteFile,
     me,
     used,
-    settled,
+    settled: () => poll(() => isIdle(store.db)),
 
     save: (...recipes: Recipe[]) =>
       store.write(async (tx) => {
@@ -82,12 +84,15 @@ export async function startForRuns(catalog = playbooks(10), team: Team = {}) {
 
     /** Waits for the runs that `setOff` starts. All must end as `done`, so that a failure is never timed as a run. */
     async runsDone(count: number, setOff: () => Promise<unknown>): Promise<void> {
-      const endings = on(log, "run ended", patience());
+      const since = store.db
+        .selectFrom("runs")
+        .select(["state", "details"])
+        .where(sql`rowid`, ">", await lastRow());
+      const ended = () => since.where("ended_at", "is not", null).execute();
       await setOff();
-      for await (const [ending] of endings) {
-        if (ending.state !== "done") throw new Error(`A run did not end well: ${JSON.stringify(ending)}`);
-        if (--count === 0) return;
-      }
+      await poll(async () => (await ended()).length >= count);
+      const bad = (await ended()).find(({ state }) => state !== "done");
+      if (bad) throw new Error(`A run ended as ${bad.state}: ${bad.details}`);
     },
 
     /** The program has its own clock, so the due time is moved: to a whole second, as real ones are. */

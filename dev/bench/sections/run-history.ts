@@ -1,5 +1,6 @@
 // Four servers: one of the usual size, and three that each have ten times as much of one thing.
 import { setTimeout as sleep } from "node:timers/promises";
+import type { Step } from "../../../src/recipe/schema.ts";
 import { ben, channels, cleo, textOf } from "../../loopback/slack.ts";
 import { median, timed } from "../measure.ts";
 import { atMost, compared, ms, type Row } from "../report.ts";
@@ -17,7 +18,7 @@ const GROWN = {
 const FLAT = atMost(1.25, "1.25× (flat)");
 const ASKS = channels.general;
 
-const approval = { id: "ok", kind: "approval", title: "Sign off", approvers: [ben.id], question: "Go?" } as const;
+const approval: Step = { id: "ok", kind: "approval", title: "Sign off", approvers: [ben.id], question: "Go?" };
 
 /** Resolves once Ben has been asked. */
 async function askBen({ slack, settled }: RunServer) {
@@ -38,7 +39,7 @@ async function grow(size: typeof USUAL): Promise<RunServer> {
     ({ start: { kind: "event", on: "slack.message", channel, where } }) as const;
   const own = [
     recipeOf("alarm", [notify("#team-0", "An outage")], onMessage("#alerts", "it reports an outage")),
-    recipeOf("ask", [{ ...approval, approvers: [ben.id] }, notify("#team-0", "Approved")], onMessage("#general")),
+    recipeOf("ask", [approval, notify("#team-0", "Approved")], onMessage("#general")),
     recipeOf("bell", [notify("#team-0", "It is time")], { start: laterOn(createDice(5)) }),
   ];
   await turnAllOn(server, [...own, ...digests(size.on - own.length, teams)], [...teams, alerts, ASKS]);
