@@ -25,14 +25,14 @@ export function reusingStatements(database: Database.Database): SqliteDatabase {
 }
 
 /**
- * Makes writes in the order in which they were asked for, one in each turn of the event loop. The driver never
+ * Makes writes in the order in which they were asked for, at most one in each turn of the event loop. The driver never
  * yields, so a hundred workers' commits would otherwise all come before the next request is read.
  */
 export function oneEachTurn(write: Store["write"]): Store["write"] {
   let last: Promise<unknown> = Promise.resolve();
   return (work) => {
-    const written = last.then(() => setImmediate()).then(() => write(work));
-    last = written.catch(() => {});
+    const written = last.then(() => write(work));
+    last = written.catch(() => {}).then(() => setImmediate());
     return written;
   };
 }
