@@ -34,7 +34,7 @@ describe("recipebot doctor", () => {
     slack.fail("blocks.validate", { error: "invalid_blocks" });
     const broken = { SLACK_APP_TOKEN: "xapp-wrong", ANTHROPIC_API_KEY: "wrong", RECIPEBOT_RECIPES_DIR: "src" };
     expect(await failures({ ...env, ...broken, DATABASE_URL: "", RECIPEBOT_DATA_DIR: "package.json/data" })).toEqual({
-      "Bot token": expect.stringMatching(/lacks.*im:history.*reinstall/),
+      "Bot token": expect.stringMatching(/lacks.*im:history.*reinstall/s),
       "App token": expect.stringContaining("connections:write"),
       Approvers: expect.stringContaining("U0GUEST001"),
       Database: expect.stringContaining("RECIPEBOT_DATA_DIR"),
