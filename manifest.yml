@@ -22,7 +22,7 @@ features:
   slash_commands:
     - command: /recipe
       description: Browse and run the team's playbooks and recipes
-      usage_hint: list | show NAME | search WORDS | edit NAME | on NAME | off NAME | run NAME | runs
+      usage_hint: list | show NAME | search WORDS | new | edit NAME | on NAME | off NAME | run NAME | runs
       should_escape: false
     - command: /draft
       description: Describe an automation and get a recipe to refine

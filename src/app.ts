@@ -5,6 +5,7 @@ import type { RequestListener } from "node:http";
 import type { Logger } from "pino";
 import type { ServerSettings } from "./config.ts";
 import { modelsOf } from "./config.ts";
+import { createPlaybookRefiner } from "./drafter/playbook-refiner.ts";
 import { createThreads } from "./drafts/threads.ts";
 import { createDraftWorker } from "./drafts/worker.ts";
 import { listen, readiness } from "./http.ts";
@@ -120,7 +121,10 @@ async function start(
     signals,
   );
   const delivery = createDraftDelivery({ slack, team, catalog, commands, toolbox }, db, threads, updates);
-  queue.start(createDraftWorker({ store, team, catalog, drafter, caps, patterns, approvers }, delivery, log, signals));
+  const refiner = createPlaybookRefiner(modelsOf(settings), caps.perRequestUsd);
+  queue.start(
+    createDraftWorker({ store, team, catalog, drafter, refiner, caps, patterns, approvers }, delivery, log, signals),
+  );
 
   const database = storeProbe(store, (err) => log.error({ err }, "database not ready"));
   routes

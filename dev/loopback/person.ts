@@ -145,7 +145,7 @@ export function actAs(person: Person, { workspace, delivery, events, chat, views
         trigger_id: views.trigger(person.id),
       });
       if (typeof ack !== "object" || !ack || !("text" in ack || "blocks" in ack)) {
-        const browses = known === manifest.commands[0] && text && !/^(edit|on|off|run)\s/i.test(text);
+        const browses = known === manifest.commands[0] && text && !/^((edit|on|off|run)\s|new( \S+-\S+)?$)/i.test(text);
         return browses ? answerAfter(since, id) : undefined;
       }
       return applyAck(command, () => {

@@ -5,6 +5,7 @@ import { toName } from "../recipe/name.ts";
 import { textsIn } from "../recipe/paths.ts";
 import type { Recipe } from "../recipe/schema.ts";
 import { DEFAULT_TEAM, type Team } from "../recipe/team.ts";
+import { unlessWritten } from "../recipe/written.ts";
 import { brokenAmong, brokenText, nameOfProblem } from "./broken.ts";
 import { byFolder, FolderScanner } from "./folder-scanner.ts";
 import { frontmatterOf } from "./frontmatter.ts";
@@ -132,7 +133,12 @@ export function openCatalog({ dir, saved: source, watch = false, team = DEFAULT_
     );
   }
 
-  const files = (name: string): string[] => (saved.has(name) ? [RECIPE_FILE] : [...filesOf(folderOf(name))]);
+  const recipeOf = (name: string) => unlessWritten(saved.get(name)?.recipe);
+
+  function files(name: string): string[] {
+    if (!saved.has(name)) return [...filesOf(folderOf(name))];
+    return recipeOf(name) ? [RECIPE_FILE] : [];
+  }
 
   function readBody(name: string): string {
     const own = saved.get(name);
@@ -143,7 +149,7 @@ export function openCatalog({ dir, saved: source, watch = false, team = DEFAULT_
 
   /** Of a saved recipe, only what its author wrote: its playbook has standard wording that would match for all. */
   function searchedText(name: string): string {
-    const recipe = saved.get(name)?.recipe;
+    const recipe = recipeOf(name);
     if (recipe) return [recipe.title, ...textsIn(recipe.steps).map(({ text }) => text)].join("\n");
     try {
       return readBody(name);
@@ -156,7 +162,7 @@ export function openCatalog({ dir, saved: source, watch = false, team = DEFAULT_
   function readReference(name: string, typed: string): string {
     const file = posix.normalize(typed.replaceAll("\\", "/"));
     const own = saved.get(name);
-    if (own && file === RECIPE_FILE) return `${JSON.stringify(own.recipe, null, 2)}\n`;
+    if (recipeOf(name) && file === RECIPE_FILE) return `${JSON.stringify(own?.recipe, null, 2)}\n`;
     const folder = own ? undefined : folderOf(name);
     // Only what the folder lists is ever opened, so no path can lead out of it.
     if (folder && (file === folder.file || filesOf(folder).includes(file))) return readFile(folder, file);
@@ -176,7 +182,7 @@ export function openCatalog({ dir, saved: source, watch = false, team = DEFAULT_
     problems: allProblems,
     brokenMatches: (words) => brokenAmong(folders.problems, words).filter((one) => !listings.get(nameOfProblem(one))),
     whyBroken,
-    find: (name) => listings.get(name) && { recipe: saved.get(name)?.recipe },
+    find: (name) => listings.get(name) && { recipe: recipeOf(name) },
     withTrigger: (phrase) => listings.withTrigger(phrase),
     resolve: resolveName,
     closest: search.closest,

@@ -13,9 +13,12 @@ export interface Frontmatter {
 
 const MAX_LENGTH = 32_000;
 const MAX_LINES = 2000;
+const OPENING = /^-{3,}[^\S\r\n]*(?:([a-z]+)[^\S\r\n]*)?(?:\r(?!\n)|\r?\n)/i;
 const FIELD = /^(?:[a-z_"'][\w."'-]*|Name|Description|Triggers|Version|Metadata) ?:(?!\/\/)/;
 /** A comment that is not a field which someone turned off. */
 const HEADING = /^#+ +(?![a-z][\w-]*:)\S/;
+
+export const hasFrontmatter = (text: string): boolean => OPENING.test(text.slice(afterComments(text)));
 
 /** Reads the frontmatter, which may follow blank lines and HTML comments. */
 export function frontmatterOf(text: string): Frontmatter {
@@ -43,7 +46,7 @@ function afterComments(text: string): number {
 
 /** Checks the fences, which gray-matter does not: without a closing one, it takes the whole file for frontmatter. */
 function fenced(text: string, line: number): { lines: string[]; body: string } {
-  const opening = /^-{3,}[^\S\r\n]*(?:([a-z]+)[^\S\r\n]*)?(?:\r(?!\n)|\r?\n)/i.exec(text);
+  const opening = OPENING.exec(text);
   if (!opening) {
     throw new LineFault(
       line,

@@ -2,9 +2,11 @@
 
 import { findingText, newFindings } from "../recipe/checks/findings.ts";
 import { checkRecipe } from "../recipe/checks/index.ts";
+import { checkEntry } from "../recipe/checks/written.ts";
 import { same } from "../recipe/json.ts";
 import type { Recipe } from "../recipe/schema.ts";
 import { calledBy } from "../recipe/steps.ts";
+import { unlessWritten } from "../recipe/written.ts";
 import { findActivation, turnOff, turnOn } from "../store/activations.ts";
 import type { StoredRecipe, StoredVersion } from "../store/recipes.ts";
 import {
@@ -55,7 +57,7 @@ const callersOf = (catalog: Catalog, name: string): Recipe[] =>
 /** The errors that the recipes which run this one would newly have. */
 function harmToCallers(known: TeamCatalog, recipe: Recipe): string[] {
   const now = checkContext(known);
-  const find = (name: string) => (name === recipe.name ? { recipe } : now.catalog.find(name));
+  const find = (name: string) => (name === recipe.name ? { recipe: unlessWritten(recipe) } : now.catalog.find(name));
   const afterwards = { ...now, catalog: { find, withTrigger: () => [] } };
   return callersOf(known.catalog, recipe.name).flatMap((caller) => {
     const before = checkRecipe(caller, now).validationErrors;
@@ -65,14 +67,14 @@ function harmToCallers(known: TeamCatalog, recipe: Recipe): string[] {
 }
 
 /** Why nobody can make this recipe the newest version, if that is so. */
-function refusalOfRecipe(
+async function refusalOfRecipe(
   known: TeamCatalog,
   action: Refusal["action"],
   recipe: Recipe,
   current?: StoredRecipe,
-): Refusal | undefined {
+): Promise<Refusal | undefined> {
   const change = { action, name: recipe.name };
-  const errors = checkRecipe(recipe, checkContext(known)).validationErrors;
+  const errors = (await checkEntry(recipe, checkContext(known))).validationErrors;
   if (errors.length > 0) return { ...change, why: "errors", details: errors.map(findingText) };
   if (current?.archived && action !== "unarchive") return { ...change, why: "archived" };
   if (!current && known.catalog.find(recipe.name)) return { ...change, why: "is-folder" };
@@ -92,7 +94,7 @@ export async function forkPoint(tx: Db, name: string, threadId: string, base?: V
 export async function planSave(tx: Db, known: TeamCatalog, recipe: Recipe, origin: Origin): Promise<Plan | Refusal> {
   const { name } = recipe;
   const current = await findRecipe(tx, name);
-  const refusal = refusalOfRecipe(known, "save", recipe, current);
+  const refusal = await refusalOfRecipe(known, "save", recipe, current);
   if (refusal) return refusal;
 
   const draft = "threadId" in origin ? origin : undefined;
@@ -115,7 +117,7 @@ export async function planChange(tx: Db, known: TeamCatalog, change: CatalogChan
 
   const details = action === "archive" ? callersOf(known.catalog, name).map((caller) => caller.name) : [];
   if (details.length > 0) return { action, name, why: "has-callers", details };
-  const refusal = action !== "archive" && refusalOfRecipe(known, action, recipe, current);
+  const refusal = action !== "archive" && (await refusalOfRecipe(known, action, recipe, current));
   if (refusal) return refusal;
 
   if (action === "restore") {

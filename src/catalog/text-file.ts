@@ -1,8 +1,7 @@
 import { isUtf8 } from "node:buffer";
 import { closeSync, constants, openSync, readSync, statSync } from "node:fs";
 import { codeOf, Fault, messageOf } from "../fault.ts";
-
-const MAX_BYTES = 1024 * 1024;
+import { MAX_BYTES } from "../recipe/written.ts";
 
 const REASONS = new Map([
   ["ENOENT", "it does not exist. Check the path."],
@@ -19,6 +18,11 @@ export function readText(path: string, label = path): string {
   } catch (error) {
     throw unreadable(label, error);
   }
+  return decodeText(bytes, label);
+}
+
+/** The same for the bytes of a file that is not on this disk. */
+export function decodeText(bytes: Buffer, label: string): string {
   if (isBinary(label, bytes)) {
     throw new Fault(
       "FILE_NOT_TEXT",

@@ -1,10 +1,12 @@
 import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { checkContext } from "../catalog/check-context.ts";
 import type { Format } from "../export/formats.ts";
 import { hashesOf, hashesPath, hashOf, parseHashes, type Written } from "../export/hashes.ts";
 import { exportRecipe } from "../export/index.ts";
 import { Fault } from "../fault.ts";
 import { findingText } from "../recipe/checks/findings.ts";
+import { checkEntry } from "../recipe/checks/written.ts";
 import type { Services } from "../services.ts";
 import { listVersions } from "../store/recipes.ts";
 import { print, say, withServices } from "./terminal.ts";
@@ -33,7 +35,10 @@ async function exportOne(services: Services, name: string, { to, format, force }
   const { team, catalog } = services;
   const [latest] = await listVersions((await services.store()).db, name, 2 ** 31 - 1, 1);
   const bundle = latest && exportRecipe(latest.recipe, format, { team, catalog, version: latest.version });
-  const errors = bundle?.ok === false ? bundle.refusals : (await services.check(latest?.recipe)).validationErrors;
+  const errors =
+    bundle?.ok === false
+      ? bundle.refusals
+      : (await checkEntry(latest?.recipe, checkContext(services))).validationErrors;
   if (!bundle?.ok || errors.length > 0) {
     const reasons = errors.map((error) => `- ${findingText(error)}`);
     throw new Fault("EXPORT_REFUSED", [`${name} cannot be exported as ${format}:`, ...reasons].join("\n"));

@@ -67,7 +67,7 @@ const isReply = (value: Record<string, unknown>) =>
  * The last reply object in the text, or else where the last broken one opens. One that is broken hides any before it,
  * which the model had thought better of.
  */
-function lastReply(text: string): { found?: Record<string, unknown>; brokenAt?: number } {
+export function lastReply(text: string): { found?: Record<string, unknown>; brokenAt?: number } {
   const opening = /\{\s*"([^"\n]{0,40})/g;
   let found: Record<string, unknown> | undefined;
   let brokenAt: number | undefined;

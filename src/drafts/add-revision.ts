@@ -1,5 +1,5 @@
 import { checkContext } from "../catalog/check-context.ts";
-import { checkRecipe } from "../recipe/checks/index.ts";
+import { checkEntry } from "../recipe/checks/written.ts";
 import { diffRecipes } from "../recipe/diff.ts";
 import { same } from "../recipe/json.ts";
 import { mergeRecipes } from "../recipe/merge.ts";
@@ -82,7 +82,7 @@ export async function addRevision(
 }
 
 export async function checkAndAdd(state: TurnState, value: unknown, notes: Notes, cause?: string): Promise<TurnAnswer> {
-  const { recipe, ...findings } = checkRecipe(value, { ...checkContext(state), givenIds: notes.givenIds });
+  const { recipe, ...findings } = await checkEntry(value, { ...checkContext(state), givenIds: notes.givenIds });
   if (recipe) return addRevision(state, { ...notes, ...findings, recipe }, cause);
   const faults = findings.validationErrors.map((finding) => `${finding.path}: ${finding.message}`);
   return failed("SCHEMA_INVALID", `That would not be a recipe. ${faults.join(" ")}`);

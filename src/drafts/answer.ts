@@ -1,4 +1,3 @@
-import type { TeamCatalog } from "../catalog/check-context.ts";
 import type { DraftContext } from "../drafter/contract.ts";
 import type { Pattern } from "../recipe/patterns.ts";
 import type { Outcome, Request } from "../store/records.ts";
@@ -7,19 +6,18 @@ import type { Db } from "../store/tables.ts";
 import { findRevision, updateThread } from "../store/threads.ts";
 import { findTurn, markAnswered } from "../store/turns.ts";
 import { decide, publish } from "./approval.ts";
-import { askModel } from "./ask.ts";
-import type { CatalogDrafter } from "./catalog-drafter.ts";
+import { askModel, type Models } from "./ask.ts";
 import type { ClaimedTurn } from "./claimed-turn.ts";
 import { applyHandEdits, redo, takeTheirs } from "./merging.ts";
 import { applyPattern, discard, goBack, openSaved, undo } from "./revise.ts";
 import type { SpendCaps } from "./spending.ts";
 import { ledgerBudget } from "./spending.ts";
 import type { TurnAnswer, TurnState } from "./turn-state.ts";
+import { rewrite, write } from "./write.ts";
 
 /** What answering a turn takes. Each handler is given its own part. */
-export interface DraftSetup extends TeamCatalog {
+export interface DraftSetup extends Models {
   store: Store;
-  drafter: CatalogDrafter;
   caps: SpendCaps;
   patterns: Pattern[];
   approvers: string[];
@@ -43,6 +41,7 @@ export async function answerTurn(
   setup: DraftSetup,
   claimed: ClaimedTurn,
   listening: Pick<DraftContext, "signal" | "onProgress">,
+  uploaded?: string,
 ): Promise<Outcome> {
   const { team, catalog, store, caps } = setup;
   const { thread, turn, retry } = claimed;
@@ -57,8 +56,8 @@ export async function answerTurn(
   );
   const handle =
     request.kind === "ask"
-      ? await askModel(setup.drafter, claimed, request.text, { ...listening, budget })
-      : (state: TurnState) => withoutModel(setup, state, request);
+      ? await askModel(setup, claimed, request.text, { ...listening, budget })
+      : (state: TurnState) => withoutModel(setup, state, request, uploaded);
   return storeAnswer(claimed, async (tx) =>
     handle({ team, catalog, tx, thread, turn, head: await findRevision(tx, thread.id, thread.head) }),
   );
@@ -68,12 +67,17 @@ async function withoutModel(
   { patterns, approvers }: DraftSetup,
   state: TurnState,
   request: Exclude<Request, { kind: "ask" }>,
+  uploaded?: string,
 ): Promise<TurnAnswer> {
   switch (request.kind) {
     case "pattern":
       return applyPattern(state, patterns, request);
     case "edit":
       return applyHandEdits(state, request);
+    case "write":
+      return request.revision
+        ? rewrite(state, request, request.revision)
+        : write(state, request, uploaded ?? request.text ?? "");
     case "open":
       return openSaved(state, request.name);
     case "undo":

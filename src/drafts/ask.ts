@@ -1,6 +1,9 @@
+import type { TeamCatalog } from "../catalog/check-context.ts";
 import type { DraftContext, DraftResult } from "../drafter/contract.ts";
+import type { PlaybookRefiner } from "../drafter/playbook-refiner.ts";
 import type { Recipe } from "../recipe/schema.ts";
 import { allSteps } from "../recipe/steps.ts";
+import { isWritten } from "../recipe/written.ts";
 import { askerOf, type Person, type Thread, type Turn } from "../store/records.ts";
 import type { Db } from "../store/tables.ts";
 import { findRevision, insertRevision } from "../store/threads.ts";
@@ -12,6 +15,11 @@ import type { TurnAnswer, TurnState } from "./turn-state.ts";
 import { failed } from "./turn-state.ts";
 
 const EARLIER_TURNS = 4;
+
+export interface Models extends TeamCatalog {
+  drafter: CatalogDrafter;
+  refiner: PlaybookRefiner;
+}
 
 interface Words {
   by: Person;
@@ -44,7 +52,7 @@ function channelOf({ head, askedIn, channel }: Thread): DraftContext["channel"] 
 
 /** Buys the model's answer, and resolves to the work of storing it. */
 export async function askModel(
-  drafter: CatalogDrafter,
+  { drafter, refiner, catalog }: Models,
   { db, thread, turn, retry }: ClaimedTurn,
   text: string,
   call: Pick<DraftContext, "budget" | "signal" | "onProgress">,
@@ -53,13 +61,15 @@ export async function askModel(
   const earlier = head || turn.number === 1 ? [] : await retry(() => earlierRequests(db, turn, text));
   const requester = askerOf(turn);
   const input = { description: text, existingDraft: head?.recipe, requester };
-  const result = await drafter(input, {
-    ...call,
-    open: head,
-    channel: channelOf(thread),
-    material: thread.material,
-    earlier: earlier.map((words) => forModel(words, requester)),
-  });
+  const result = isWritten(head?.recipe)
+    ? await refiner(head.recipe, text, { ...call, catalog, material: thread.material })
+    : await drafter(input, {
+        ...call,
+        open: head,
+        channel: channelOf(thread),
+        material: thread.material,
+        earlier: earlier.map((words) => forModel(words, requester)),
+      });
   return async (state) => {
     const { outcome, changes } = await recordAnswer(state, text, earlier, result);
     return { outcome, changes: { ...changes, costUsd: state.thread.costUsd + result.drafterCostUsd } };

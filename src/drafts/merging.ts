@@ -61,8 +61,13 @@ export async function applyHandEdits(
   const edited = applyEdits(seen.recipe, edits);
   const ours = edited.ok && checkRecipe(edited.value, checkContext(state)).recipe;
   if (!ours) return failed("EDIT_FAILED", "These edits do not fit the draft. Open the form again.");
-  const [recipe, clash] = merge(seen.recipe, ours, head.recipe, `revision ${head.number}`);
-  return follow(state, head, recipe, { clash, givenIds: givenIds(state, edits), editors: editorsWithAsker(state) });
+  return mergeIntoHead(state, head, seen.recipe, ours, edits);
+}
+
+/** Follows `head` with what the asker made of `seen`. `typed` is what they gave for that. */
+export function mergeIntoHead(state: TurnState, head: Revision, seen: Recipe, ours: Recipe, typed?: unknown) {
+  const [recipe, clash] = merge(seen, ours, head.recipe, `revision ${head.number}`);
+  return follow(state, head, recipe, { clash, givenIds: givenIds(state, typed), editors: editorsWithAsker(state) });
 }
 
 /** Lays this thread's edits over the version that someone else saved meanwhile. */

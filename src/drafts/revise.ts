@@ -10,7 +10,7 @@ import { checkAndAdd, givenIds, isUnsaved, type Notes } from "./add-revision.ts"
 import type { TurnAnswer } from "./turn-state.ts";
 import { blocked, failed, type TurnState } from "./turn-state.ts";
 
-const NO_NOTES: Notes = { reasoning: "", assumptions: [], questions: [], givenIds: [], editors: [] };
+export const NO_NOTES: Notes = { reasoning: "", assumptions: [], questions: [], givenIds: [], editors: [] };
 
 export async function applyPattern(
   state: TurnState,

@@ -31,7 +31,7 @@ export function toStore<Value>(value: Value): { value: Value; found: string[] } 
 
 function clean(request: Request): Request {
   const { value, found } = toStore(request);
-  return value.kind === "ask" && found.length > 0 ? { ...value, redacted: found } : value;
+  return (value.kind === "ask" || value.kind === "write") && found.length > 0 ? { ...value, redacted: found } : value;
 }
 
 export function createThreads(store: Store, queue: Pick<Queue, "enqueue" | "wake">): Threads {
@@ -58,7 +58,7 @@ export function createThreads(store: Store, queue: Pick<Queue, "enqueue" | "wake
       // The same key always makes the same thread, so a second delivery finds the first one's.
       const id = createHash("sha256").update(key).digest("hex").slice(0, 20);
       const origin = request.kind === "change" || request.kind === "download" ? undefined : (from.channel ?? by.id);
-      const about = request.kind === "ask" ? request.text : "";
+      const about = request.kind === "ask" ? request.text : (request.kind === "write" && request.file?.name) || "";
       const place = { origin, askedIn: from.channel, ...options };
       const thread: Thread = { id, author: by.id, ...place, about, status: "open", head: 0, costUsd: 0 };
       await add(id, { ...submission, request }, thread);

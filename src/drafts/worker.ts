@@ -30,7 +30,7 @@ const GAVE_UP = failed(
 const outageKey = ({ turn }: ClaimedTurn): string => `outage:${turn.threadId}:${turn.number}`;
 
 /** Repeats a delivery through an outage. The time counts from the turn's first failure, across restarts. */
-function sendWithRetries(claimed: ClaimedTurn, send: () => Promise<void>): Promise<void> {
+function sendWithRetries<Result>(claimed: ClaimedTurn, send: () => Promise<Result>): Promise<Result> {
   let tries = 0;
   return claimed.retry(() =>
     send().catch(async (cause: unknown) => {
@@ -63,9 +63,9 @@ export function createDraftWorker(
     let failure = GAVE_UP;
     try {
       if (claimed.turn.attempts <= MOST_ATTEMPTS) {
-        await sendWithRetries(claimed, () => delivery.begin(claimed));
+        const uploaded = await sendWithRetries(claimed, () => delivery.begin(claimed));
         const onProgress = delivery.progress.bind(delivery, claimed);
-        return await answerTurn(setup, claimed, { signal: stopped, onProgress });
+        return await answerTurn(setup, claimed, { signal: stopped, onProgress }, uploaded);
       }
     } catch (error) {
       logUnlessStopping(claimed, error);

@@ -1,6 +1,7 @@
 import { renderPlaybook } from "../recipe/playbook.ts";
 import type { Recipe } from "../recipe/schema.ts";
 import { calledBy } from "../recipe/steps.ts";
+import { isWritten, otherFields } from "../recipe/written.ts";
 import { type Bundle, type ExportContext, toJson } from "./bundle.ts";
 
 const MAX_DESCRIPTION = 1024;
@@ -18,23 +19,34 @@ const yamlString = (text: string): string =>
 function page(frontmatter: string[], recipe: Recipe, { team }: ExportContext): string {
   // Readers take a file with a zero byte for a binary one.
   const body = renderPlaybook(recipe, team).replaceAll("\0", "");
-  return ["---", `name: ${yamlString(recipe.name)}`, ...frontmatter, "---", "", body].join("\n");
+  const lines = ["---", `name: ${yamlString(recipe.name)}`, ...frontmatter, ...othersOf(recipe).top, "---"];
+  return [...lines, ...(isWritten(recipe) ? [] : [""]), body].join("\n");
+}
+
+/** The fields that a written playbook's author gave it for other readers. */
+function othersOf(recipe: Recipe): ReturnType<typeof otherFields> {
+  const { top, metadata } = isWritten(recipe) ? otherFields(recipe) : { top: [], metadata: [] };
+  return { top, metadata: metadata.map((line) => `  ${line}`) };
 }
 
 const calledRecipes = (recipe: Recipe): string[] =>
   [...new Set(calledBy(recipe))].map((name) => `It runs \`${name}\`, so the agent needs that too.`);
 
 export function playbookBundle(recipe: Recipe, context: ExportContext): Bundle {
+  const { metadata } = othersOf(recipe);
+  // A RECIPE.md does not load without a trigger.
+  const triggers = recipe.triggers.length > 0 ? recipe.triggers : [recipe.name.replaceAll("-", " ")];
   const frontmatter = [
     `description: ${yamlString(recipe.description)}`,
     "triggers:",
-    ...recipe.triggers.map((trigger) => `  - ${yamlString(trigger)}`),
+    ...triggers.map((trigger) => `  - ${yamlString(trigger)}`),
     ...(context.version ? [`version: "${context.version}"`] : []),
+    ...(metadata.length > 0 ? ["metadata:", ...metadata] : []),
   ];
   return {
     files: {
       [`${recipe.name}/RECIPE.md`]: page(frontmatter, recipe, context),
-      [`${recipe.name}/recipe.json`]: toJson(recipe),
+      ...(!isWritten(recipe) && { [`${recipe.name}/recipe.json`]: toJson(recipe) }),
     },
     secrets: [],
     notes: ["An agent follows a playbook when asked. Nothing starts it by itself.", ...calledRecipes(recipe)],
@@ -46,10 +58,11 @@ export function skillBundle(recipe: Recipe, context: ExportContext): Bundle {
   const phrases = recipe.triggers.map((trigger) => `"${trigger}"`).join(", ");
   const full = `${recipe.description.trim().replace(/[\p{L}\p{N}]$/u, "$&.")} Use when asked for ${phrases}.`;
   const frontmatter = [
-    `description: ${yamlString(full.length <= MAX_DESCRIPTION ? full : recipe.description)}`,
+    `description: ${yamlString(phrases && full.length <= MAX_DESCRIPTION ? full : recipe.description)}`,
     "metadata:",
     `  triggers: ${yamlString(recipe.triggers.join(", "))}`,
     ...(context.version ? [`  version: "${context.version}"`] : []),
+    ...othersOf(recipe).metadata,
   ];
   return {
     files: { [`${recipe.name}/SKILL.md`]: page(frontmatter, recipe, context) },

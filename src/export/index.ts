@@ -1,12 +1,20 @@
 import type { Finding } from "../recipe/checks/context.ts";
 import { checkRecipe } from "../recipe/checks/index.ts";
 import type { Recipe } from "../recipe/schema.ts";
+import { isWritten } from "../recipe/written.ts";
 import { compile } from "./actions/compile.ts";
 import { actionsBundle } from "./actions/files.ts";
 import type { Bundle, ExportContext } from "./bundle.ts";
 import { playbookBundle, skillBundle } from "./folders.ts";
 import type { Format } from "./formats.ts";
 import { withHashes } from "./hashes.ts";
+
+const NO_STEPS: Finding = {
+  code: "ACTIONS_INVALID",
+  path: "",
+  message: "A written playbook has no steps to make jobs of.",
+  fix: "Use it as a skill.",
+};
 
 /** Checks the recipes that it runs too, since one that is saved may be older than a check. */
 function compileChecked(recipe: Recipe, context: ExportContext) {
@@ -27,6 +35,7 @@ export function exportRecipe(
 ): ({ ok: true } & Bundle) | { ok: false; refusals: Finding[] } {
   const done = (bundle: Bundle) => ({ ok: true as const, ...withHashes(recipe.name, format, bundle) });
   if (format !== "actions") return done((format === "skill" ? skillBundle : playbookBundle)(recipe, context));
+  if (isWritten(recipe)) return { ok: false, refusals: [NO_STEPS] };
   const { program, refusals } = compileChecked(recipe, context);
   return refusals.length > 0 ? { ok: false, refusals } : done(actionsBundle(program, context));
 }

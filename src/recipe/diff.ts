@@ -6,6 +6,8 @@ import type { Recipe, Start, Step } from "./schema.ts";
 import { inputsByName, keysInLane, mainText, onFailOf, type PlacedStep, stepsById, toolsOf } from "./steps.ts";
 import { changedParts } from "./text-diff.ts";
 import { clip, counted, listed } from "./words.ts";
+import { isWritten } from "./written.ts";
+import { diffBodies, otherFieldsText } from "./written-diff.ts";
 
 export interface RecipeDiff {
   changes: string[];
@@ -210,10 +212,15 @@ function compare(before: Recipe, after: Recipe, most: OpenDiff["most"]): RecipeD
   const { changes, removals } = diff;
   if (same(before, after)) return { changes, removals };
   diffStart(diff, before.start, after.start);
-  diffFields(diff, before, after, (path) => LABELS.get(path) ?? clip(path, 30), ["start", "inputs", "steps"]);
+  const texts = isWritten(before) || isWritten(after) ? ["frontmatter", "body"] : [];
+  const labelOf = (path: string) => LABELS.get(path) ?? clip(path, 30);
+  diffFields(diff, before, after, labelOf, ["start", "inputs", "steps", ...texts]);
+  diffFields(diff, { Frontmatter: otherFieldsText(before) }, { Frontmatter: otherFieldsText(after) }, labelOf, []);
+  diffBodies(diff, before, after, most);
   diffInputs(diff, before, after);
   diffSteps(diff, before, after);
-  if (changes.length + removals.length === 0) changes.push("An empty setting was added or dropped");
+  if (changes.length + removals.length === 0)
+    changes.push(isWritten(after) ? "The frontmatter is written another way" : "An empty setting was added or dropped");
   return { changes, removals };
 }
 

@@ -1,5 +1,6 @@
 import { sendersOf } from "./events.ts";
 import { isObject, isTexts, keysOf, own, same } from "./json.ts";
+import { mergeLines } from "./line-changes.ts";
 import type { Recipe, Step } from "./schema.ts";
 import { inputsByName, keysInLane, stepsById } from "./steps.ts";
 import { mergeTexts } from "./text-merge.ts";
@@ -33,6 +34,7 @@ const mergeLists = (base: string[], ours: string[], theirs: string[]): string[] 
 export function mergeField(field: string, base: unknown, ours: unknown, theirs: unknown): unknown {
   if (same(base, ours) || same(base, theirs) || same(ours, theirs)) return pick(base, ours, theirs);
   if (typeof base === "string" && typeof ours === "string" && typeof theirs === "string") {
+    if (field === "body") return mergeLines(base, ours, theirs);
     return PROSE.includes(field) ? mergeTexts(base, ours, theirs) : ours;
   }
   const unset = field === "from" ? sendersOf({}) : [];

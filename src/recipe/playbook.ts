@@ -8,6 +8,7 @@ import type { Recipe, Step, StepOf } from "./schema.ts";
 import { allSteps, firstWithWhen, toolsOf, yieldsList } from "./steps.ts";
 import { reposOf, type Team, toolOf } from "./team.ts";
 import { counted, listed } from "./words.ts";
+import { isWritten } from "./written.ts";
 
 /** Markdown blocks; the falsy ones are left out. */
 type Blocks = (string | false | undefined)[];
@@ -152,6 +153,7 @@ function finish({ steps }: Recipe): string {
 
 /** The Markdown that an AI agent follows. With `team`, it spells out tools, repositories and the default budget. */
 export function renderPlaybook(recipe: Recipe, team?: Team): string {
+  if (isWritten(recipe)) return recipe.body;
   const { start } = recipe;
   const blocks: Blocks = [
     `# ${inline(recipe.title)}`,

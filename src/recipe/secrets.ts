@@ -2,7 +2,7 @@ import { own } from "./json.ts";
 import { LABELS, maskAfter } from "./secret-labels.ts";
 import { isStandIn, looksRandom } from "./secret-values.ts";
 
-const REMOVED = "[credential removed]";
+export const REMOVED = "[credential removed]";
 
 interface Rule {
   kind: string;

@@ -8,10 +8,9 @@ const CONTEXT = 24;
 
 export const splitWords = (text: string): string[] => text.match(TOKEN) ?? [];
 
-const anchorAt = (tokens: string[], at: number) => tokens.slice(at, at + ANCHOR).join("");
-
 /** The next places from which both texts agree again, or their ends. */
-function rejoin(a: string[], b: string[], fromA: number, fromB: number): [number, number] {
+export function rejoin(a: string[], b: string[], fromA: number, fromB: number, anchor = ANCHOR): [number, number] {
+  const anchorAt = (tokens: string[], at: number) => tokens.slice(at, at + anchor).join("");
   const [seenA, seenB] = [new Map<string, number>(), new Map<string, number>()];
   for (let i = fromA, j = fromB; i < a.length || j < b.length; i++, j++) {
     const [nextA, nextB] = [anchorAt(a, i), anchorAt(b, j)];

@@ -10,6 +10,7 @@ import { listenForMessages } from "./drafts/listeners/messages.ts";
 import { redrawForm } from "./drafts/listeners/redraw.ts";
 import type { DraftListening } from "./drafts/listeners/start.ts";
 import { draftCommand, startEdit } from "./drafts/listeners/start.ts";
+import { newCommand, submitPlaybookForm } from "./drafts/listeners/write-form.ts";
 import { listenForHome, onUsageClick } from "./home/listener.ts";
 import { isCatalogIntent, isRunIntent, isUsageIntent } from "./intents.ts";
 import { listenForClicks } from "./requests/clicks.ts";
@@ -35,6 +36,7 @@ export function listenForFeatures(
   const drafting = { ...parts, screens };
   const verbs = new Map<string, CommandHandler>([
     ["edit", (asking, name) => startEdit(drafting, asking, name)],
+    ["new", (asking, name) => newCommand(drafting, asking, name)],
     ...runVerbs(running, screens),
   ]);
 
@@ -58,6 +60,7 @@ export function listenForFeatures(
     (body, by) => redrawForm(drafting, body, by),
   );
   listenForForms(app, slack, (submitted, purpose) => {
+    if (purpose.form === "playbook") return submitPlaybookForm(drafting, submitted, purpose);
     if (purpose.form === "use") return submitUse(running, submitted, purpose);
     return purpose.form === "start"
       ? submitStart(running, submitted, purpose)

@@ -8,6 +8,8 @@ import type { Db } from "../store/tables.ts";
 import type { Status } from "./blocks/status.ts";
 
 const STATUS_MS = 500;
+/** How a written playbook starts. */
+const BY_HAND = { kind: "manual" } as const;
 
 /** Nothing unless it is a saved recipe that is not archived. */
 export async function findStatus(db: Db, name: string): Promise<Status | undefined> {
@@ -20,7 +22,7 @@ export async function findStatus(db: Db, name: string): Promise<Status | undefin
 /** Of the saved recipes among these entries. While the database is away, none is said to be on or off. */
 export async function statusesOf(db: Db, catalog: Catalog, entries: readonly Listing[]): Promise<Map<string, Status>> {
   const saved = entries.flatMap(({ name, version }) => {
-    const start = catalog.find(name)?.recipe?.start;
+    const start = catalog.isSaved(name) && (catalog.find(name)?.recipe?.start ?? BY_HAND);
     return start ? { name, start, version: Number(version) } : [];
   });
   if (saved.length === 0) return new Map();

@@ -36,8 +36,14 @@ const draftIntent = z.discriminatedUnion("do", [
   z.object({ do: z.literal("patterns"), thread: thread.optional() }),
   z.object({ do: z.literal("pattern"), id: z.string(), thread: thread.optional() }),
   z.object({ do: z.literal("describe") }),
-  // A message that was not taken as a request, to be made one: in this draft, or else in a new one.
-  z.object({ do: z.literal("apply"), channel: z.string(), ts: z.string(), thread: thread.optional() }),
+  // A message that was not taken as a request, to be made one: in this draft, or else in a new one. `as` keeps its text.
+  z.object({
+    do: z.literal("apply"),
+    channel: z.string(),
+    ts: z.string(),
+    thread: thread.optional(),
+    as: z.literal("playbook").optional(),
+  }),
   z.object({ do: z.enum(["edit", "download-saved"]), name }),
   z.object({
     do: z.literal("change"),

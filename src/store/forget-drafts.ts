@@ -12,7 +12,7 @@ import { appendTurn, turnsBefore } from "./turns.ts";
 
 const ALL = 2 ** 30;
 const ERASED = "This request was erased.";
-const WITH_WORDS: Request["kind"][] = ["ask", "pattern", "edit"];
+const WITH_WORDS: Request["kind"][] = ["ask", "pattern", "edit", "write"];
 
 export interface ForgottenThread {
   drafts: number;

@@ -1,7 +1,9 @@
 // What the JSON columns hold. These shapes are a stored format: changing one needs a migration.
+
 import type { Findings } from "../recipe/checks/context.ts";
 import type { Edit } from "../recipe/edits.ts";
 import type { Recipe } from "../recipe/schema.ts";
+import type { Details } from "../recipe/written.ts";
 
 export interface Person {
   id: string;
@@ -26,6 +28,7 @@ export interface Diff {
 }
 
 export interface Draft extends Findings {
+  /** Or a written playbook, which has a recipe's shape. */
   recipe: Recipe;
   patternId?: string;
   reasoning: string;
@@ -84,6 +87,23 @@ export interface MessagePart {
 /** What a request points at: a part of a message, or a thread up to the message that asks. */
 export type Source = MessagePart | { channel: string; root: string; before: string };
 
+/** A file in Slack, which the worker downloads. */
+export interface UploadedFile {
+  name: string;
+  size: number;
+  url_private: string;
+}
+
+/** A playbook's whole text, as `text` or in `file`. With `revision`, only what was changed in a form that showed that one. */
+export interface Writing {
+  kind: "write";
+  text?: string;
+  file?: UploadedFile;
+  details?: Partial<Details>;
+  revision?: number;
+  redacted?: string[];
+}
+
 export type Request =
   // `typed` is a reply that already stands in the thread; `redacted` names the credentials taken out of `text`.
   // `asker` wrote the text, when someone else had it tried again; `replaces` is the turn that it words anew.
@@ -98,6 +118,7 @@ export type Request =
     }
   | { kind: "pattern"; patternId: string; parameters: unknown }
   | { kind: "edit"; edits: Edit[]; revision?: number }
+  | Writing
   | { kind: "open"; name: string }
   | { kind: "undo" | "restore" | "redo" | "take-theirs"; revision: number }
   // Of the recipe with this name, or else the one that this revision was saved as.

@@ -56,7 +56,7 @@ export function checkSubRecipes({ recipe, steps, catalog, report }: Subject): vo
   }
 }
 
-export function checkTriggers({ recipe, catalog, report }: Subject): void {
+export function checkTriggers({ recipe, catalog, report }: Pick<Subject, "recipe" | "catalog" | "report">): void {
   for (const [index, phrase] of recipe.triggers.entries()) {
     const other = catalog.withTrigger(phrase).find((name) => name !== recipe.name);
     if (other === undefined) continue;

@@ -4,6 +4,9 @@ import { redactSecrets } from "../secrets.ts";
 import { listed, quoted } from "../words.ts";
 import type { Report, Subject } from "./subject.ts";
 
+export const CREDENTIAL_FIX =
+  "Remove it and revoke it. Everyone can read a recipe; credentials belong with the tool that uses them.";
+
 /** Takes any value: a credential matters even in something that is not a recipe. */
 export function checkCredentials(value: unknown, report: Report): void {
   for (const { trail, text } of textsIn(value)) {
@@ -14,8 +17,7 @@ export function checkCredentials(value: unknown, report: Report): void {
         : trail.at(-2) === "inputs" && trail.at(-1);
     const { found } = redactSecrets(typeof name === "string" ? `${name}: ${text}` : text);
     if (found.length === 0) continue;
-    const fix = "Remove it and revoke it. Everyone can read a recipe; credentials belong with the tool that uses them.";
-    report("CREDENTIAL_FOUND", trail, `This text holds ${listed(found)}.`, fix);
+    report("CREDENTIAL_FOUND", trail, `This text holds ${listed(found)}.`, CREDENTIAL_FIX);
   }
 }
 

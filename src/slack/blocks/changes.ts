@@ -1,7 +1,9 @@
 // Differences between two recipes: in brief where room is short, and in full over as many pages as it takes.
+
 import type { Button, KnownBlock } from "@slack/types";
 import { diffRecipes, linesOf, wholeDiff } from "../../recipe/diff.ts";
 import type { Recipe } from "../../recipe/schema.ts";
+import { isWritten } from "../../recipe/written.ts";
 import type { Diff, Revision } from "../../store/records.ts";
 import { chunksOf } from "../markdown/pieces.ts";
 import { bullets, fitting, list, paragraph, present } from "./blocks.ts";
@@ -49,7 +51,8 @@ export function whatChanged(before: Recipe | undefined, after: Recipe, all: Butt
 /** All that a summary of a recipe leaves out: its triggers, inputs and texts. */
 export function contentsOf(recipe: Recipe): Section[] {
   const start = recipe.start.kind === "event" ? { ...recipe.start, where: undefined } : recipe.start;
-  const bare = { ...recipe, start, triggers: [], inputs: undefined, missingTools: undefined, steps: [] };
+  const texts = isWritten(recipe) && { frontmatter: "", body: "" };
+  const bare = { ...recipe, ...texts, start, triggers: [], inputs: undefined, missingTools: undefined, steps: [] };
   return [["Word for word", worded(wholeDiff(bare, recipe).changes, recipe)]];
 }
 

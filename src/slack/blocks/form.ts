@@ -43,6 +43,7 @@ const purposeSchema = z.discriminatedUnion("form", [
     from,
   }),
   z.object({ form: z.literal("pattern"), id: z.string(), thread: z.string().optional(), from }),
+  z.object({ form: z.literal("playbook"), thread: z.string().optional(), revision: z.int().optional(), from }),
   z.object({ form: z.literal("hand"), thread: z.string(), revision: z.int(), from }),
   z.object({
     form: z.literal("use"),

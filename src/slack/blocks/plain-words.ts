@@ -4,6 +4,7 @@ import { type Reference, slackIdsIn, splitAtReferences } from "../../recipe/refe
 import type { Recipe } from "../../recipe/schema.ts";
 import { allSteps } from "../../recipe/steps.ts";
 import { clip, oneLine } from "../../recipe/words.ts";
+import { isWritten } from "../../recipe/written.ts";
 import { named } from "./text.ts";
 
 export type Setting = Pick<Recipe, "start" | "steps">;
@@ -49,11 +50,13 @@ export const withMentions = (text: string): string =>
     return isRecipient || slackIdsIn(id).length > 0 ? named(id) : id;
   });
 
-/** What a run fills in stands in square brackets. */
+/** What a run fills in stands in square brackets. Nothing is filled into a written playbook. */
 export const inPlainWords = (text: string, recipe?: Setting): string =>
-  splitAtReferences(text.replace(MARKED_REFERENCE, "$1"))
-    .map((part) => (typeof part === "string" ? withMentions(part) : `[${meaningOf(part, recipe)}]`))
-    .join("");
+  isWritten(recipe)
+    ? text
+    : splitAtReferences(text.replace(MARKED_REFERENCE, "$1"))
+        .map((part) => (typeof part === "string" ? withMentions(part) : `[${meaningOf(part, recipe)}]`))
+        .join("");
 
 /** The reference that is the whole of this text, in words. */
 export function soleMeaning(text: string, recipe?: Setting): string | undefined {

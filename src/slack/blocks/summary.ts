@@ -4,10 +4,12 @@ import type { Recipe, Step, StepOf } from "../../recipe/schema.ts";
 import { allSteps } from "../../recipe/steps.ts";
 import { reposOf, type Team } from "../../recipe/team.ts";
 import { clip, counted } from "../../recipe/words.ts";
+import { isWritten } from "../../recipe/written.ts";
 import { fitting, line, present, rich } from "./blocks.ts";
 import { type Cost, costText, evidentCost, limitsText } from "./cost.ts";
 import { briefly, inPlainWords, soleMeaning, whoIs } from "./plain-words.ts";
 import { bold, italic, literal, moment, named, words } from "./text.ts";
+import { writtenSummary } from "./written-summary.ts";
 
 const STEPS_ROOM = 2400;
 
@@ -84,6 +86,7 @@ interface Known {
 
 /** When a recipe starts, what it does and what it may cost. */
 export function recipeSummary(recipe: Recipe, team: Team, now: Date, known: Known = {}): KnownBlock[] {
+  if (isWritten(recipe)) return writtenSummary(recipe);
   const { owner, cost = evidentCost(recipe) } = known;
   const next = nextRuns(recipe.start, now, 3).flatMap((at) => [
     ...literal(" · "),

@@ -3,6 +3,7 @@
 import { waitAtMost } from "../../deadline.ts";
 import { renderPlaybook } from "../../recipe/playbook.ts";
 import type { Team } from "../../recipe/team.ts";
+import { isWritten } from "../../recipe/written.ts";
 import { findVersion, listArchivals, listVersions, type StoredRecipe } from "../../store/recipes.ts";
 import type { Db } from "../../store/tables.ts";
 import { findThread } from "../../store/threads.ts";
@@ -14,6 +15,7 @@ import { documentScreen, HISTORY_A_PAGE, pageOf } from "../blocks/paging.ts";
 import { withMentions } from "../blocks/plain-words.ts";
 import { findStatus } from "../find-status.ts";
 import type { IntentOf } from "../intents.ts";
+import { keptPages } from "../markdown/kept-pages.ts";
 import { toPages } from "../markdown/pages.ts";
 import type { Slack } from "../slack.ts";
 import { historyScreen } from "./history-views.ts";
@@ -47,7 +49,9 @@ export async function showVersion(db: Db, team: Team, intent: IntentOf<"version"
   if (!saved) return undefined;
   const pages =
     intent.do === "version"
-      ? await toPages(withMentions(renderPlaybook(saved.recipe, team)))
+      ? await (isWritten(saved.recipe)
+          ? keptPages(saved.recipe.body)
+          : toPages(withMentions(renderPlaybook(saved.recipe, team))))
       : pagesOf(changesTo(saved.recipe, (await findVersion(db, name, version - 1))?.recipe));
   const buttons = [button("History", { do: "history", name })];
   const at = (page: number) => ({ ...intent, page });

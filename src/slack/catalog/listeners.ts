@@ -26,6 +26,7 @@ export const recipeHelp = ({ recipe, draft }: Commands): Message =>
         `\`${recipe} on NAME\` lets a saved recipe start by itself, and \`${recipe} off NAME\` ends that`,
         `\`${recipe} run NAME\` runs one now`,
         `\`${recipe} runs [NAME]\` shows what is on, and what has run`,
+        `\`${recipe} new\` writes a playbook, and so does a Markdown file in Recipebot's DM`,
         `\`${recipe} edit NAME\` starts the next version of a saved recipe`,
         `\`${recipe} history NAME\` shows who changed what, and restores or archives`,
         `\`${recipe} archived\` lists the archived recipes`,
@@ -71,6 +72,11 @@ export function recipeCommand(
     }
     if ((verb === "problems" || verb === "archived") && !rest) return show({ do: verb });
     const other = others.get(verb);
+    if (other && verb === "new") {
+      // `new hire` is a search, and `new on-call` names a playbook.
+      if (/^(?:|playbook|recipe|skill)$/i.test(rest)) return other(asking, "");
+      return /^\w+[-_][\w-]+$/.test(rest) ? other(asking, rest) : otherWords(asking, typed);
+    }
     if (other && (rest || verb === "runs")) return other(asking, rest);
     if (!isVerb(verb)) return otherWords(asking, typed);
     if (!rest) return notice(`Say which: \`${commands.recipe} ${verb} ${verb === "search" ? "WORDS" : "NAME"}\`.`);

@@ -18,14 +18,14 @@ async function draw(catalog: Catalog, { name, file }: Reading, text: string): Pr
   const title = file ? `${name} / ${file}` : version ? `${name}, version ${version}` : name;
   const isMarkdown = !file || /\.(md|mdx|markdown)$/i.test(file);
   const { pages, headings } = isMarkdown
-    ? await toDocument(entry.isSaved ? withMentions(text) : text)
+    ? await toDocument(catalog.find(name)?.recipe ? withMentions(text) : text)
     : { pages: codePages(text), headings: [] };
   return {
     headings,
     pages: pages.map((_, index) => {
       const page = pageOf(pages, 1, index);
       const controls = readingControls({ name, file }, entry, page, headings);
-      return documentPage(title, page, controls, entry.isSaved || file ? undefined : description);
+      return documentPage(title, page, controls, catalog.find(name)?.recipe || file ? undefined : description);
     }),
   };
 }

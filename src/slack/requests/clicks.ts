@@ -1,9 +1,10 @@
 import type { App, BlockAction } from "@slack/bolt";
 import type { ModalView } from "@slack/types";
+import { waitAtMost } from "../../deadline.ts";
 import type { Asking } from "../../drafts/threads.ts";
 import { redactSecrets } from "../../recipe/secrets.ts";
 import type { Person, ReplyAddress } from "../../store/records.ts";
-import type { Message } from "../blocks/blocks.ts";
+import { type Message, notice } from "../blocks/blocks.ts";
 import { FORM, readFrom } from "../blocks/form.ts";
 import { modal } from "../blocks/modal.ts";
 import type { Intent } from "../intents.ts";
@@ -86,6 +87,9 @@ export function listenForClicks(
   });
 }
 
+/** A click can open a modal for three seconds only, and a very long text can take longer to draw. */
+const OPEN_WITHIN_MS = 1200;
+
 /** A private message turns its own pages. A public one must stay as it is, so its screens open in a modal. */
 export async function showScreen(
   slack: Slack,
@@ -95,7 +99,13 @@ export async function showScreen(
   inPlace = body.container.is_ephemeral,
 ): Promise<Message | undefined> {
   await ack();
-  const screen = await draw();
+  const drawing = draw();
+  const viewOf = ({ blocks }: Message) => ({ ...modal(title, blocks), private_metadata: JSON.stringify({ from }) });
+  const isSlow = !inPlace && body.view?.type !== "modal" && !(await waitAtMost(OPEN_WITHIN_MS, drawing));
+  const waiting = isSlow && (await openView(slack, body, viewOf(notice("Opening…"))));
+  const screen = await drawing;
   if (inPlace) return (await replaceClicked(slack, body.response_url, screen, from.thread)) ? undefined : screen;
-  return openModal(slack, body, { ...modal(title, screen.blocks), private_metadata: JSON.stringify({ from }) });
+  if (!waiting) return openModal(slack, body, viewOf(screen));
+  await slack.quickClient.views.update({ view_id: waiting, view: viewOf(screen) });
+  return undefined;
 }

@@ -60,6 +60,8 @@ export async function onRunClick(
       );
     case "turn-on":
     case "run-now":
+      // A written playbook may have been saved a moment ago, or on another replica.
+      await listening.catalog.sync({ only: intent.name });
       if (intent.do === "run-now" && isPlaybook(listening.catalog, intent.name)) {
         await click.ack();
         return openModal(slack, body, useForm(listening, intent.name, from));

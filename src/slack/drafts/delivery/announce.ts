@@ -72,7 +72,9 @@ async function replyTo(known: Announcing, claimed: ClaimedTurn, outcome: Outcome
     case "unchanged":
     case "refused":
     case "failed":
-      return thread.channel || isQuiet(thread) ? plainReply(thread, turn, outcome) : notice(outcome.text);
+      return thread.channel || (isQuiet(thread) && turn.request.kind !== "write")
+        ? plainReply(thread, turn, outcome)
+        : notice(outcome.text);
     case "chatter":
       return notice(isQuiet(thread) ? outcome.text : `${outcome.text} (The draft is unchanged.)`);
     case "blocked":

@@ -40,7 +40,7 @@ async function subjectOf({ bot }: Slack, team: Team, { db, thread }: ClaimedTurn
     request.kind === "save"
       ? await findRevision(db, thread.id, request.revision)
       : request.kind === "change" &&
-        ["unarchive", "turn-on"].includes(request.action) &&
+        request.action !== "archive" &&
         (await findVersion(db, request.name, request.version));
   return {
     team,

@@ -25,6 +25,7 @@ import { cardFacts } from "./card-facts.ts";
 import { gatherMaterial } from "./material.ts";
 import { isQuiet, NOT_READ, placementOf } from "./placement.ts";
 import { ensureRoot, leaveIfShared, moveToDm, recheckChannel, tellAside, whoseDm, whyLost } from "./root.ts";
+import { readUpload } from "./upload.ts";
 
 const CANNOT_EDIT = /^(cant_update_message|edit_window_closed|block_mismatch)$/;
 
@@ -101,6 +102,7 @@ export function createDraftDelivery(known: Announcing, db: Db, threads: Threads,
       if (isPointless) throw new Fault(NOT_READ, notReadText(unread));
       if (unread.length > 0) await tellAside(slack, claimed.turn, partlyRead(unread));
       else if (request.kind === "ask" && isQuiet(claimed.thread)) await tellAside(slack, claimed.turn, DRAFTING);
+      return request.kind === "write" && request.file ? readUpload(slack, claimed.turn, request.file) : undefined;
     },
 
     progress(claimed, progress) {

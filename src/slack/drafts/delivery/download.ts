@@ -4,7 +4,7 @@ import { checkContext } from "../../../catalog/check-context.ts";
 import type { ClaimedTurn } from "../../../drafts/claimed-turn.ts";
 import { exportRecipe } from "../../../export/index.ts";
 import { findingText } from "../../../recipe/checks/findings.ts";
-import { checkRecipe } from "../../../recipe/checks/index.ts";
+import { checkEntry } from "../../../recipe/checks/written.ts";
 import type { Recipe } from "../../../recipe/schema.ts";
 import { findRecipe } from "../../../store/recipes.ts";
 import type { Claim } from "../../../work/claim.ts";
@@ -87,7 +87,7 @@ export async function downloadNewest(
     const history = button("History", { do: "history", name });
     return tell(slack, by.id, from, notice(`\`${name}\` is archived, so there is nothing to download.`, history));
   }
-  const { validationErrors } = checkRecipe(current.recipe, checkContext(known));
+  const { validationErrors } = await checkEntry(current.recipe, checkContext(known));
   if (validationErrors.length === 0)
     return sendDownload(slack, known, claimed, postName, await threadOrDm(slack, claimed.thread, by.id), current);
   const text = `\`${name}\` has errors by today's checks. Edit and save it, and then download it.`;

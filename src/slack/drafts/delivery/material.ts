@@ -35,7 +35,8 @@ function fit(pieces: Material[], unread: string[]): Material[] {
 /** Doing it twice, as after a crash or for Try again, adds nothing twice. */
 export async function gatherMaterial(slack: Slack, claimed: ClaimedTurn): Promise<Gathered> {
   const { request } = claimed.turn;
-  if (request.kind !== "ask") return { unread: [], redacted: [], isPointless: false };
+  if (request.kind !== "ask")
+    return { unread: [], redacted: (request.kind === "write" && request.redacted) || [], isPointless: false };
   const { sources = [], redacted = [], text } = request;
   if (sources.length === 0) return { unread: [], redacted, isPointless: false };
 

@@ -9,6 +9,7 @@ import type { Click } from "../../requests/clicks.ts";
 import { replaceClicked } from "../../send/tell.ts";
 import { askOf, messageKey, readSaid } from "./said.ts";
 import { type DraftListening, GONE, startDraft, whyUnusable } from "./start.ts";
+import { startWriting, writingsOf } from "./writing.ts";
 
 /** Slack waits three seconds for the click to be acknowledged. */
 const READ_MS = 2000;
@@ -19,7 +20,7 @@ const ALREADY = notice("Recipebot has already taken that message as a request.")
 export async function applyMessage(
   drafting: DraftListening,
   click: Click,
-  { channel, ts, thread: threadId }: IntentOf<"apply">,
+  { channel, ts, thread: threadId, as }: IntentOf<"apply">,
 ): Promise<Message | undefined> {
   const { slack, db, threads, commands } = drafting;
   const post = await findPost({ ...slack, client: slack.quickClient }, channel, ts, AbortSignal.timeout(READ_MS));
@@ -34,16 +35,21 @@ export async function applyMessage(
   }
 
   const asking = { key: said.key, by: click.by, from: { channel, thread: said.root } };
-  const ask = await askOf(slack, said, threadId ? "change" : "new");
+  const writings = as ? writingsOf(said) : [];
+  if (as && !threadId) {
+    await startWriting(drafting, asking, writings);
+    return inPlaceOfOffer("Keeping it as a playbook.");
+  }
+  const ask = await askOf(slack, said, threadId ? "change" : "new", "as material");
   if (!threadId) return (await startDraft(drafting, asking, ask)) ?? inPlaceOfOffer("Starting a new draft.");
 
-  const whyNot = whyUnusable(commands, ask.text);
+  const whyNot = as ? undefined : whyUnusable(commands, ask.text);
   const thread = await findThread(db, threadId);
   if (whyNot || !thread) return whyNot ?? GONE;
   const first = await findTurnByKey(db, messageKey(channel, ts));
   const replaces = first?.threadId === threadId ? first.number : undefined;
   const typed = thread.channel === channel && thread.root === said.root;
-  const result = await threads.request(threadId, { ...asking, request: { ...ask, replaces, typed } });
+  const result = await threads.request(threadId, { ...asking, request: writings[0] ?? { ...ask, replaces, typed } });
   if (result !== "added") return result === "duplicate" ? ALREADY : GONE;
   return inPlaceOfOffer(
     "Recipebot is on it, and will answer in the draft's thread.",

@@ -16,7 +16,7 @@ import { cannotSee, type DraftListening, GONE, NOT_IN_IT, startEdit } from "./st
 
 const TITLES = {
   playbook: "Playbook",
-  json: "Recipe as JSON",
+  json: "Source",
   revisions: "Revisions",
   "revision-changes": "All changes",
 };

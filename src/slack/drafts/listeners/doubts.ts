@@ -20,7 +20,7 @@ async function draftOf(db: Db, { channel, message }: Said, ts: string): Promise<
 }
 
 /** Small talk and a failure leave nothing to follow up, but a refusal may: "weekly, then". */
-async function draftJustBefore(db: Db, channel: string): Promise<Thread | undefined> {
+export async function draftJustBefore(db: Db, channel: string): Promise<Thread | undefined> {
   const thread = await findLatestThread(db, channel, RIGHT_AFTER_MS);
   if (!thread || thread.status === "discarded") return undefined;
   const outcome = thread.head === 0 ? (await findTurn(db, thread.id, 1))?.outcome : undefined;

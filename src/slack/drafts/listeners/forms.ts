@@ -16,7 +16,7 @@ import { readPatternForm } from "../forms/pattern-form.ts";
 import { handForm, headOf, requestAt } from "./open-form.ts";
 import { cannotSee, type DraftListening, GONE, NOT_IN_IT } from "./start.ts";
 
-type DraftPurpose = Exclude<Purpose, { form: "start" | "use" }>;
+type DraftPurpose = Exclude<Purpose, { form: "start" | "use" | "playbook" }>;
 
 async function read(
   drafting: DraftListening,

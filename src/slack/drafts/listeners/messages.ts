@@ -16,6 +16,7 @@ import { browse } from "./browsing.ts";
 import { offerFor } from "./doubts.ts";
 import { askOf, DRAFT_FROM_THIS, readSaid, type Said } from "./said.ts";
 import { type DraftListening, startDraft, whyUnusable } from "./start.ts";
+import { takeAsWriting } from "./writing.ts";
 
 /** Gives another feature the first look at a message outside a draft's thread. It may answer only if `mayAnswer`. */
 type IsTaken = (said: Said, mayAnswer: boolean) => Promise<boolean>;
@@ -48,6 +49,9 @@ async function answerTo(
   const { key, channel, root, words, mentioned } = said;
   // By now the draft that it made may be saved, and a second delivery would look like a reply to that.
   if (await findTurnByKey(db, key)) return undefined;
+  const asking = { key, by, from: { channel, thread: root } };
+  const written = await takeAsWriting(drafting, said, asking, thread);
+  if (written) return written.offer;
   const ask = await askOf(slack, said, thread ? "change" : "new");
   if (!ask.text && !mentioned) return undefined;
   const onlyWords = ask.text === words && !ask.sources?.some((source) => "text" in source);
@@ -59,7 +63,6 @@ async function answerTo(
   // An "ok" under an approval's question must not seem to have answered it.
   if (offer && offer.why !== "reply" && onlyWords && SMALL_TALK.test(words)) return undefined;
   if (offer) return offerMessage(offer, { channel, ts: said.message.ts });
-  const asking = { key, by, from: { channel, thread: root } };
   if (!thread) return startDraft(drafting, asking, ask);
   await threads.request(thread.id, { ...asking, request: { ...ask, typed: true } });
   return undefined;

@@ -1,5 +1,6 @@
 import type { ModalView } from "@slack/types";
 import { counted } from "../../../recipe/words.ts";
+import { isWritten } from "../../../recipe/written.ts";
 import { askerOf, type Person, type ReplyAddress, type Revision } from "../../../store/records.ts";
 import type { Db } from "../../../store/tables.ts";
 import { findRevision, findThread } from "../../../store/threads.ts";
@@ -13,6 +14,7 @@ import { LIMITS } from "../../limits.ts";
 import { askFields } from "../forms/ask-form.ts";
 import { handFields } from "../forms/hand-fields.ts";
 import { patternFields } from "../forms/pattern-form.ts";
+import { playbookForm } from "../forms/playbook-form.ts";
 import type { DraftListening } from "./start.ts";
 
 const TURNS_SEARCHED = 10;
@@ -94,5 +96,7 @@ export async function formFor(
   }
   if (intent.do === "refine") return askForm(drafting, intent, by, from);
   const head = await headOf(drafting.db, intent.thread);
+  if (isWritten(head?.recipe))
+    return playbookForm({ form: "playbook", thread: intent.thread, revision: head.number, from }, head.recipe);
   return head && handForm(drafting, head, intent.thread, by, from);
 }

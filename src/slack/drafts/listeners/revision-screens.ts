@@ -1,11 +1,13 @@
 import type { KnownBlock } from "@slack/types";
 import { renderPlaybook } from "../../../recipe/playbook.ts";
+import { isWritten } from "../../../recipe/written.ts";
 import { findRevision, findThread, listRevisions } from "../../../store/threads.ts";
 import type { Message } from "../../blocks/blocks.ts";
 import { changesTo, clashOf, pagesOf } from "../../blocks/changes.ts";
 import { documentScreen, HISTORY_A_PAGE, pageOf } from "../../blocks/paging.ts";
 import { withMentions } from "../../blocks/plain-words.ts";
 import type { IntentOf } from "../../intents.ts";
+import { keptPages } from "../../markdown/kept-pages.ts";
 import { codePages, toPages } from "../../markdown/pages.ts";
 import { revisionsScreen } from "../views/revisions.ts";
 import type { DraftListening } from "./start.ts";
@@ -26,8 +28,11 @@ export async function showRevision(
 
   switch (intent.do) {
     case "json":
-      return screenOf(codePages(JSON.stringify(recipe, null, 2)));
+      return screenOf(
+        codePages(isWritten(recipe) ? recipe.frontmatter + recipe.body : JSON.stringify(recipe, null, 2)),
+      );
     case "playbook":
+      if (isWritten(recipe)) return screenOf(await keptPages(recipe.body));
       return people.withNames(screenOf(await toPages(withMentions(renderPlaybook(recipe, team)))));
     case "revision-changes": {
       const clash = clashOf(revision);

@@ -1,6 +1,7 @@
 // What a person's message asks for.
 
 import * as z from "zod";
+import { MAX_DESCRIPTION } from "../../../drafter/contract.ts";
 import type { Source } from "../../../store/records.ts";
 import type { Identity } from "../../../tools/slack/api.ts";
 import { parentOf } from "../../../tools/slack/history.ts";
@@ -56,10 +57,13 @@ export function readSaid(bot: Identity, channel: string, payload: unknown): Said
   };
 }
 
-/** A request for a new draft also points at the thread that it is made in. */
-export async function askOf(slack: Slack, said: Said, wants: "new" | "change"): Promise<Ask> {
-  const { message, channel, root, words } = said;
+/** A request for a new draft also points at the thread that it is made in. `tooLong` says how to take words that are too many for one. */
+export async function askOf(slack: Slack, said: Said, wants: "new" | "change", tooLong?: "as material"): Promise<Ask> {
+  const { message, channel, root } = said;
+  const words = tooLong && said.words.length > MAX_DESCRIPTION ? "" : said.words;
   const sources: Source[] = await partsBesideWords(slack, message);
+  if (words !== said.words)
+    sources.unshift({ from: "the text that was sent", text: said.words, unread: [], files: [] });
   if (wants === "new" && root) sources.push({ channel, root, before: message.ts });
   if (sources.length === 0) return { kind: "ask", text: words };
   return { kind: "ask", text: words || (wants === "new" ? DRAFT_FROM_THIS : USE_THIS), sources };

@@ -2,6 +2,7 @@ import type { KnownBlock } from "@slack/types";
 import type { Recipe } from "../../../recipe/schema.ts";
 import type { Team } from "../../../recipe/team.ts";
 import { counted, listed } from "../../../recipe/words.ts";
+import { isWritten } from "../../../recipe/written.ts";
 import type { Ending, Outcome, Turn } from "../../../store/records.ts";
 import {
   actions,
@@ -33,6 +34,9 @@ function requestText({ request, outcome: { name } }: Asked): string {
     : `${request.action} \`${name}\``;
 }
 
+/** A playbook can fill two hundred messages, which Slack takes at one a second. */
+const MOST_PARTS = 10;
+
 interface Subject {
   team: Team;
   /** A recipe that is not in the catalog now, and so has no diff. */
@@ -47,7 +51,8 @@ export function approvalRequest(asked: Asked, subject: Subject, ending?: Ending)
   const { request, threadId: thread, number: turn } = asked;
   const { diff, name } = asked.outcome;
   const recipe = diff ? undefined : subject.recipe;
-  const [first, ...more] = pagesOf(diff ? sectionsOf(diff, subject.recipe) : recipe ? contentsOf(recipe) : []);
+  const [first, ...rest] = pagesOf(diff ? sectionsOf(diff, subject.recipe) : recipe ? contentsOf(recipe) : []);
+  const more = rest.slice(0, isWritten(subject.recipe) ? MOST_PARTS : undefined);
   const text = `${named(asked.by.id)} ${ending ? "asked" : "asks"} to ${requestText(asked)}.`;
   const verdict = ending && endingText(ending);
   const dm = message(
@@ -60,6 +65,10 @@ export function approvalRequest(asked: Asked, subject: Subject, ending?: Ending)
     first,
     more.length > 0 &&
       paragraph(`⚠️ There is more to read: ${counted(more.length, "further part")} in this message's thread.`),
+    rest.length > more.length &&
+      paragraph(
+        `⚠️ That is only the start: ${counted(rest.length - more.length, "part")} more did not fit. Read in full shows the whole text.`,
+      ),
     subject.threadUrl && rich(line(link(subject.threadUrl, "Open the draft's thread"))),
     verdict
       ? paragraph(verdict)

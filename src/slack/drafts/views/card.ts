@@ -7,6 +7,7 @@ import type { Progress } from "../../../drafter/contract.ts";
 import { progressText } from "../../../drafter/progress.ts";
 import type { Team } from "../../../recipe/team.ts";
 import { clip } from "../../../recipe/words.ts";
+import { isWritten } from "../../../recipe/written.ts";
 import type { StoredRecipe } from "../../../store/recipes.ts";
 import { askerOf, type Outcome, type Revision, type Thread, type Turn } from "../../../store/records.ts";
 import {
@@ -33,6 +34,7 @@ import { statusButtons, statusText } from "../../blocks/status.ts";
 import { recipeSummary } from "../../blocks/summary.ts";
 import { named, ping, words } from "../../blocks/text.ts";
 import { resultText } from "./outcomes.ts";
+import { detailsButton, HOW_A_PLAYBOOK_CHANGES } from "./written.ts";
 
 /** What a card needs to know beside its thread and revision. */
 export interface CardFacts {
@@ -108,6 +110,7 @@ export function beforeDraft(thread: Thread, turn: Turn, state: Progress | Outcom
 
 function howItRuns({ recipe }: Revision, { cannotRun }: CardFacts): string {
   if (cannotRun) return cannotRun;
+  if (isWritten(recipe)) return HOW_A_PLAYBOOK_CHANGES;
   return `Test run tries it, and sends nothing. Once it is saved, ${recipe.start.kind === "manual" ? "Run now runs it" : "Turn on lets it start by itself"}.`;
 }
 
@@ -179,10 +182,11 @@ export function card(thread: Thread, revision: Revision, facts: CardFacts, busy?
     context(`Started by ${named(thread.author)}`, thread.costUsd && `Drafting cost ${dollars(thread.costUsd)}`),
     context(busy),
     actions(
+      detailsButton(thread.id, revision),
       button("Refine", { do: "refine", ...at }),
       !saved && saveButton(thread, revision),
       !saved && takeTheirsButton(thread, revision),
-      (!saved || status) && testButton(at),
+      (!saved || status) && !isWritten(recipe) && testButton(at),
       status && statusButtons(status),
       saved === "current" && button("Download", { do: "download", ...at }),
       saved === "replaced" && button("Open the newest", { do: "show", name: recipe.name }),
@@ -190,7 +194,7 @@ export function card(thread: Thread, revision: Revision, facts: CardFacts, busy?
       menu([
         ["Edit by hand", { do: "hand", ...at }],
         ["View as playbook", { do: "playbook", ...at }],
-        ["View as JSON", { do: "json", ...at }],
+        [isWritten(recipe) ? "View as Markdown" : "View as JSON", { do: "json", ...at }],
         ["Revisions", { do: "revisions", ...at }],
         !saved && ["Discard", { do: "discard", ...at }],
       ]),

@@ -3,6 +3,7 @@
 import type { KnownBlock } from "@slack/types";
 import { linesOf } from "../../../recipe/diff.ts";
 import { listed } from "../../../recipe/words.ts";
+import { isWritten } from "../../../recipe/written.ts";
 import type { Activation } from "../../../store/activations.ts";
 import { askerOf, type Outcome, type Revision, type Thread, type Turn, type Version } from "../../../store/records.ts";
 import {
@@ -61,7 +62,7 @@ export function revisedReply(
       button("Refine", { do: "refine", ...at }),
       saveButton(thread, revision),
       takeTheirsButton(thread, revision),
-      testButton(at),
+      !isWritten(revision.recipe) && testButton(at),
       revision.parent !== undefined && button("Undo", { do: "undo", ...at }),
       hasMore && button("All changes", { do: "revision-changes", ...at }),
     ),
