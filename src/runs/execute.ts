@@ -57,7 +57,7 @@ function factsOf(
 async function runSteps(
   dependencies: RunDependencies,
   { run, setup, journal, people, onStep, ...pass }: Pass,
-): Promise<PassResult> {
+): Promise<Partial<PassResult>> {
   const { store, team, toolbox } = dependencies;
   const { recipe } = setup;
   const { signal, clear } = timeLimit(pass.signal, recipe.name, recipe.budget?.minutes, run.activeMs);
@@ -106,8 +106,10 @@ async function runSteps(
 
   const facts = factsOf(run, setup, before.previous);
   const interpreter = createInterpreter({ setup, team, facts, memory: before.memory.results, signal }, effects);
-  const result = (more: Partial<PassResult> = {}): PassResult => ({
-    report: { happenings: interpreter.happenings(), sources: guard.sources() },
+  // A pass that is refused access has walked no step, so the report of the last one stands.
+  let hasAccess = false;
+  const result = (more: Partial<PassResult> = {}): Partial<PassResult> => ({
+    report: hasAccess ? { happenings: interpreter.happenings(), sources: guard.sources() } : undefined,
     memory: { results: interpreter.memory(), sources: guard.sources() },
     ...more,
   });
@@ -119,6 +121,7 @@ async function runSteps(
       ? ({ kind: "channel", name: event.channel } as const)
       : event?.repo && ({ kind: "repository", name: event.repo } as const);
     if (target) await retryForAWhile(signal)(() => guard.allow(target, "read", false));
+    hasAccess = true;
     const where = recipe.start.kind === "event" && recipe.start.where;
     if (where && !(await interpreter.matches(where))) return result({ ending: { why: "no-match" } });
     const wait =

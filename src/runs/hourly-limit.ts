@@ -7,6 +7,8 @@ import type { Store } from "../store/store.ts";
 import type { Journal } from "./journal.ts";
 
 const HOUR_MS = 3_600_000;
+/** How long a slot can be used after its time. */
+const SLOT_MS = 60_000;
 
 /** Resolves to nothing if the run may start now, and otherwise to its wait or its end. */
 export async function awaitTurn(
@@ -24,8 +26,13 @@ export async function awaitTurn(
       await setSlot(tx, id, free);
       return free;
     });
-  const slot = await journal.once("", "slot", takeSlot);
+  if (journal.find("", "slot")) return undefined;
+  let slot = journal.find<number | null>("", "planned");
+  // After downtime the run starts later than planned, and has to count against that hour.
+  if (slot === undefined || (slot !== null && Date.now() - slot > SLOT_MS)) slot = await takeSlot();
   const until = slot ?? latest;
-  if (until > Date.now()) return { pausedUntil: until, isQueued: true };
-  return slot === null ? { ending: { why: "too-many" } } : undefined;
+  const mustWait = until > Date.now();
+  if (!mustWait && slot === null) return { ending: { why: "too-many" } };
+  await journal.put("", mustWait ? "planned" : "slot", slot);
+  return mustWait ? { pausedUntil: until, isQueued: true } : undefined;
 }

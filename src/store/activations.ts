@@ -105,6 +105,7 @@ export async function turnOn(tx: Db, on: Pick<Activation, "name" | "version" | "
     recipe: { start },
     called,
     channels,
+    repos,
   } = await readSetup(tx, on.setup);
   const [before, now] = [await lockActivation(tx, name), Date.now()];
   // A due time that has come and has no record yet is kept for the new version.
@@ -113,7 +114,8 @@ export async function turnOn(tx: Db, on: Pick<Activation, "name" | "version" | "
   const watched = channels.find(({ roles }) => roles.includes("channel"));
   const listens = start.kind === "event" ? listensTo(start.on, watched?.id) : undefined;
   // A new version goes on where the last one had read to, so that no event falls between them.
-  const cursors = before?.listens === listens ? before?.cursors : undefined;
+  const isStillRead = ([repo]: [string, unknown]) => repos.some((one) => one.toLowerCase() === repo.toLowerCase());
+  const cursors = before?.listens === listens ? before?.cursors?.filter(isStillRead) : undefined;
   await saveActivation(tx, {
     listens,
     cursors,

@@ -73,6 +73,19 @@ describe("a Slack event", () => {
     expect(ada.lastDm()).toShow("more events than it may run in an hour");
   });
 
+  it("that waited for its turn through downtime counts against the hour in which it starts", async () => {
+    takeClock();
+    const { ada, ben, at, runs } = await openWithRecipes([echo()], { teamFile: { runs: { perRecipeHour: 1 } } });
+    await ada.turnOn();
+    await ben.say(channels.general, "One");
+    await at("2027-03-08T08:30:00Z");
+    await ben.say(channels.general, "Two");
+    await at("2027-03-08T09:25:00Z");
+    await at("2027-03-08T10:05:00Z");
+    await ben.say(channels.general, "Three");
+    expect((await runs()).map(({ state }) => state)).toEqual(["done", "done", "queued"]);
+  });
+
   it("cannot be turned on with only `where`, or without the scope for it", async () => {
     const vague = recipeOf([notify("Hi")], on("slack.message", { where: "it is in #general" }));
     const reacting = {
@@ -84,6 +97,19 @@ describe("a Slack event", () => {
     const { ada } = await openWithRecipes([vague, reacting], { slack: { manifest: { scopes } } });
     expect(await ada.form("on")).toShow("Name its channel");
     expect(await ada.form("on", "reacting")).toShow(/reactions:read.*reinstall/);
+  });
+
+  it("in a private channel is shown to the owner only if they were in it at the time", async () => {
+    const { ada, ben, slack } = await openWithRecipes([echo({ channel: "#leads" })]);
+    const results = async (near) => ada.turn(await ada.command("/recipe runs"), "Results", { near });
+    await ada.turnOn();
+    await ben.say(channels.private, "Lunch is at noon");
+    expect(await results("Done")).toShow("Lunch is at noon");
+    slack.changeChannel(channels.private, { members: [ben.id] });
+    await ben.say(channels.private, "Ada's review is due");
+    const shown = await results("Failed");
+    expect(shown).toShow("only while its owner is a member");
+    expect(shown).not.toShow(/review is due|Ben/);
   });
 
   it("that can no longer be heard is told to the owner", async () => {
@@ -155,6 +181,27 @@ describe("a GitHub event", () => {
     await pollUntil(async () => (await runs())[1]?.state === "done");
     expect(repo.issues.map(({ title }) => title)).toEqual(["Something is broken", "Follow-up", "Another", "Follow-up"]);
     expect(await runs()).toHaveLength(2);
+  });
+
+  it("from before Turn on starts nothing, also in a repository that an earlier version had watched", async () => {
+    const { ada, github, save, pollUntil, posts } = await openConnected([triage]);
+    const [api] = ["acme/api", "acme/web"].map((name) => github.repo(name, { access: { mona: "write" } }));
+    const watch = async (repo) => {
+      await save({ ...triage, repos: [repo] });
+      await ada.turnOn();
+    };
+    await ada.turnOn();
+    github.advance(2000);
+    api.issue({ title: "First", by: "mona" });
+    await pollUntil(() => posts().length === 1);
+    await watch("acme/web");
+    api.issue({ title: "Unwatched", by: "mona" });
+    takeClock(Date.now() + 3_600_000);
+    await watch("acme/api");
+    github.advance(2000);
+    api.issue({ title: "Second", by: "mona" });
+    await pollUntil(() => posts().some(({ text }) => text.includes("Second")));
+    expect(posts().map(({ text }) => text)).toEqual(["New: First by @Ben", "New: Second by @Ben"]);
   });
 
   it("that cannot be polled any more is told to the owner", async () => {

@@ -34,7 +34,9 @@ export async function showResults(db: Db, intent: IntentOf<"results">, viewer: s
   if (run?.owner !== viewer) return notice("Only a run's owner can see its results.");
   if (!run.setup) return notice(ERASED_TEXT, button("Runs", { do: "runs" }));
   const report = await findReport(db, run.id);
-  const pages = inPages([...heading(run), ...(await happeningBlocks(run, report?.happenings ?? []))]);
+  // An event is stored before access is checked, and only a run that has passed that check has a report.
+  const shown = report ? run : { ...run, event: undefined };
+  const pages = inPages([...heading(shown), ...(await happeningBlocks(run, report?.happenings ?? []))]);
   const buttons = present(retryButton(run), button("Runs", { do: "runs", name: run.name }));
   return documentScreen("Results", pageOf(pages, 1, intent.page), (page) => ({ ...intent, page }), { buttons });
 }
