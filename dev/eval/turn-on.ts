@@ -21,7 +21,7 @@ const catalog = openCatalog({ dir: import.meta.dirname });
 const directory: Directory = {
   isMember: async () => true,
   isIn: async () => true,
-  join: async () => undefined,
+  join: async () => true,
   ids: async (names) => new Map(names.map((name, index) => [name, `C0NAMED${index}`])),
   async channel(id) {
     return {

@@ -1,23 +1,36 @@
 // What follows from a pass over a run: its new state, who hears of it, and whether the recipe stays on.
 
+import { listed } from "../recipe/words.ts";
 import type { Activation } from "../store/activations.ts";
 import { lockActivation, turnOff } from "../store/activations.ts";
-import { findReport, writeMemory, writeReport } from "../store/journal.ts";
+import { closeQuestion } from "../store/conversations.ts";
+import { findReport, readJournal, writeMemory, writeReport } from "../store/journal.ts";
 import { takenUsd } from "../store/ledger.ts";
 import { insertNotice } from "../store/notices.ts";
-import type { Run } from "../store/run-records.ts";
+import type { Run, RunEnding } from "../store/run-records.ts";
 import { endRetries, listRuns, startsByItself, updateRun } from "../store/runs.ts";
 import { hashOf } from "../store/setups.ts";
 import type { Db } from "../store/tables.ts";
-import { timestamp } from "../store/tables.ts";
+import { fromJson, timestamp } from "../store/tables.ts";
 import { wakeAt } from "../store/wakes.ts";
 import { isPassing, stateAfter } from "./halts.ts";
+import { writesInDoubt } from "./journal.ts";
 import { runScope } from "./paid-call.ts";
 import type { PassResult } from "./pass.ts";
 
 const MOST_FAILURES = 3;
 /** Trying again could only end in the same way. */
 const NO_RETRY = ["RUN_CAP", "TIME_LIMIT", "TOO_MANY_STEPS", "OWNER_LEFT"];
+
+type Failure = Extract<RunEnding, { why: "fault" }>;
+
+/** Retry repeats every change that is in doubt, so the owner hears of all, whichever lane failed first and why. */
+async function withDoubts(tx: Db, id: string, failure: Failure): Promise<Failure> {
+  const doubts = writesInDoubt(await readJournal(tx, id)).map(({ value }) => `“${fromJson(value, "a run's journal")}”`);
+  if (doubts.length === 0) return failure;
+  const text = `${failure.text}\n${listed(doubts)} may or may not have happened. Look there before you try again.`;
+  return { ...failure, code: NO_RETRY.includes(failure.code) ? failure.code : "WRITE_IN_DOUBT", text };
+}
 
 /** The run is locked. One that was cancelled meanwhile stays so. */
 export async function storePass(
@@ -35,7 +48,8 @@ export async function storePass(
   }
   if (!ending && memory?.results.length && kind !== "test") await writeMemory(tx, name, owner, memory);
   const retryable = ending?.why === "fault" && kind !== "test" && !NO_RETRY.includes(ending.code);
-  return updateRun(tx, { ...run, state: stateAfter(ending), ending, endedAt: timestamp(), retryable });
+  const told = ending?.why === "fault" ? await withDoubts(tx, id, ending) : ending;
+  return updateRun(tx, { ...run, state: stateAfter(ending), ending: told, endedAt: timestamp(), retryable });
 }
 
 async function hasFailedTooOften(tx: Db, { name, at }: Activation): Promise<boolean> {
@@ -62,7 +76,9 @@ async function tellOwner(tx: Db, run: Run): Promise<void> {
     return;
   }
   const isSilentStop = ending && "hasOnFail" in ending && !ending.hasOnFail;
-  const hadNothingToSend = !ending && (await findReport(tx, id))?.happenings.some(({ kind }) => kind === "empty");
+  const hadNothingToSend =
+    ["done", "stopped"].includes(run.state) &&
+    (await findReport(tx, id))?.happenings.some(({ kind }) => kind === "empty");
   if (ending?.why !== "fault" && !isSilentStop && !hadNothingToSend) return;
   const isDaily = ending?.why === "fault" && isPassing(ending) && retries === 0 && !run.use;
   await insertNotice(
@@ -84,15 +100,20 @@ async function tellCost(tx: Db, { id, name, owner, kind, version }: Run): Promis
 
 /** Safe to repeat. It is a transaction of its own, since a recipe is locked before its runs. */
 export async function afterEnd(tx: Db, run: Run): Promise<void> {
-  const { name, state, ending } = run;
+  const { name, state, ending, use } = run;
+  if (use) {
+    if (use.after && use.place) await closeQuestion(tx, use.place.channel, run.owner, use.after.run);
+    return tellOwner(tx, run);
+  }
   const on = await lockActivation(tx, name);
   if (state === "done" && run.kind !== "test") await endRetries(tx, name, run.at);
-  if (run.use) await tellOwner(tx, run);
-  if (state === "done" && run.costUsd > 0 && !run.use) await tellCost(tx, run);
+  if (state === "done" && run.costUsd > 0) await tellCost(tx, run);
   if (!startsByItself(run)) return;
   const hasLeft = ending?.why === "fault" && ending.code === "OWNER_LEFT";
   if (!hasLeft) await tellOwner(tx, run);
-  if (state !== "failed" || on?.owner !== run.owner) return;
-  if (hasLeft) await turnOff(tx, name, { why: "owner-left" });
+  if (state !== "failed") return;
+  // Someone has taken the recipe over since this run started.
+  if (on?.owner !== run.owner) await updateRun(tx, { ...run, retryable: false });
+  else if (hasLeft) await turnOff(tx, name, { why: "owner-left" });
   else if (await hasFailedTooOften(tx, on)) await turnOff(tx, name, { why: "failures" });
 }

@@ -25,6 +25,10 @@ export type Address = { person: string } | { channel: string; thread?: string };
 
 const outOfReach = (text: string) => new Fault("OUT_OF_REACH", text);
 
+async function join(id: string, directory: Directory): Promise<void> {
+  if (!(await directory.join(id))) throw outOfReach(`Slack did not let Recipebot join <#${id}>. Invite it there.`);
+}
+
 export type Guard = ReturnType<typeof createGuard>;
 
 export function createGuard(
@@ -49,7 +53,7 @@ export function createGuard(
       const channel = await from.channel(id);
       const shared = channel?.isShared && !isShared ? ({ why: "now-shared", name: id } as const) : undefined;
       look = { channel, obstacle: (await obstacleIn(from, id, channel, owner)) ?? shared };
-      if (channel && !look.obstacle && !channel.hasBot && run.kind !== "test") await from.join(id);
+      if (channel && !look.obstacle && !channel.hasBot && run.kind !== "test") await join(id, from);
       looks.set(id, look);
     }
     if (look.channel && !look.obstacle) return look.channel;
@@ -94,7 +98,7 @@ export function createGuard(
         `This run may not read ${name}: the recipe does not name it as something to read, or its owner cannot see it.`,
       );
     const { id, isPrivate, hasBot } = await enter(named, directory);
-    if (!hasBot && run.kind === "test") await directory.join(id);
+    if (!hasBot && run.kind === "test") await join(id, directory);
     await noteSource(isPrivate ? { kind: "channel", name: id } : { kind: "internal" });
     return id;
   }

@@ -44,6 +44,13 @@ export function createJournal(rows: (JournalKey & { value: string })[], save: Sa
 /** The part that holds a step's result. Its model and tool calls are `turn:N`, `tool:N:M` and `write:N:M`. */
 export const RESULT = "result";
 
+/** The records of changes that were sent and never answered, and that cannot be looked for. Each holds its summary. */
+export function writesInDoubt<Row extends JournalKey>(rows: Row[]): Row[] {
+  const isAnswered = (write: Row) =>
+    rows.some(({ step, part }) => step === write.step && `${part.replace("tool", "write")}:blind` === write.part);
+  return rows.filter((row) => row.part.endsWith(":blind") && !isAnswered(row));
+}
+
 /**
  * What Retry drops of the steps that did not finish: all, so that the model starts afresh, unless a step has changed
  * something. Then it keeps the calls up to the last change, and drops the record of one whose outcome is unknown.
@@ -58,11 +65,6 @@ export function partsToRedo(rows: JournalKey[]): JournalKey[] {
     const writes = parts.filter(({ part }) => part.startsWith("write:"));
     if (writes.length === 0) return parts;
     const last = Math.max(...writes.map(turnOf));
-    return [
-      ...parts.filter((row) => turnOf(row) > last),
-      ...writes.filter(
-        ({ part }) => part.endsWith(":blind") && !has(part.replace("write", "tool").replace(":blind", "")),
-      ),
-    ];
+    return [...parts.filter((row) => turnOf(row) > last), ...writesInDoubt(parts)];
   });
 }

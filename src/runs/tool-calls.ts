@@ -1,4 +1,4 @@
-import { codeOf, Fault, messageOf } from "../fault.ts";
+import { Fault } from "../fault.ts";
 import { clip } from "../recipe/words.ts";
 import type { Run, Setup } from "../store/run-records.ts";
 import { hashOf } from "../store/setups.ts";
@@ -38,19 +38,12 @@ async function writeOnce(
 ): Promise<string> {
   const part = `write:${number}${call.find ? "" : ":blind"}`;
   return retryForAWhile(signal)(async () => {
-    const sentAt = journal.find<number>(path, part);
-    if (sentAt === undefined) await journal.put(path, part, Date.now());
+    const record = journal.find<number | string>(path, part);
+    if (record === undefined) await journal.put(path, part, call.find ? Date.now() : call.summary);
     else if (!call.find) throw new Fault("WRITE_IN_DOUBT", "Recipebot was interrupted while it waited for the answer.");
-    const found = sentAt === undefined ? undefined : await call.find?.(context, new Date(sentAt));
+    const found = record === undefined ? undefined : await call.find?.(context, new Date(record));
     // Cancel waits for a write that is on its way, which is better than not knowing what became of it.
     return found ?? call.perform({ ...context, signal: AbortSignal.timeout(LONGEST_WRITE_MS) });
-  }).catch((cause: unknown) => {
-    if (codeOf(cause) !== "WRITE_IN_DOUBT") throw cause;
-    throw new Fault(
-      "WRITE_IN_DOUBT",
-      `“${call.summary}” may or may not have happened. ${messageOf(cause)} Look there before you retry.`,
-      { cause },
-    );
   });
 }
 

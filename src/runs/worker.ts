@@ -20,6 +20,7 @@ import { showDecisions } from "./approvals.ts";
 import { isTooLate } from "./due-times.ts";
 import { afterEnd, storePass } from "./endings.ts";
 import { execute } from "./execute.ts";
+import { Ended } from "./halts.ts";
 import { createJournal } from "./journal.ts";
 import type { ClaimedRun, Messenger } from "./messenger.ts";
 import { postPrefix } from "./messenger.ts";
@@ -37,6 +38,9 @@ const BROKE_DOWN: RunEnding = {
   code: "BROKE_DOWN",
   text: "Recipebot broke down on this run. If it happens again, ask whoever runs Recipebot to look at its log.",
 };
+
+/** As the reason of an abort, it lets the pass report what it had done by then. */
+const CANCELLED = new Ended({ why: "cancelled" });
 
 /** Takes a run as far as it can go now: to its end, or to where it waits. */
 export function createRunWorker(
@@ -61,7 +65,7 @@ export function createRunWorker(
     while (await sleep(WATCH_MS, true, { signal: until }).catch(() => false)) {
       try {
         const isOver = (await findRun(store.db, claimed.run.id))?.endedAt || !(await claimed.claim.isHeld());
-        if (isOver) return cancel.abort();
+        if (isOver) return cancel.abort(CANCELLED);
         await showDecisions(claimed, messenger);
       } catch {
         // The next look, or the end of the pass, catches up.
@@ -78,7 +82,7 @@ export function createRunWorker(
       claim.write(async (tx) => {
         await writeJournal(tx, run.id, key, json);
         await also?.(tx);
-        if ((await noteProgress(tx, run.id, activeMs())).endedAt) cancel.abort();
+        if ((await noteProgress(tx, run.id, activeMs())).endedAt) cancel.abort(CANCELLED);
       }),
     );
     const watching = watch(claimed, cancel, over.signal);

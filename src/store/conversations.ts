@@ -47,3 +47,12 @@ export async function markQuestionAnswered(
       .where((is) => is.and({ channel, thread, person }))
       .execute();
 }
+
+/** A question in the DM can be answered there or in its thread, and is open in neither once an answer has had its run. */
+export async function closeQuestion(tx: Db, channel: string, person: string, run_id: string): Promise<void> {
+  await tx
+    .updateTable("conversations")
+    .set({ asked: 0 })
+    .where((is) => is.and({ channel, person, run_id }))
+    .execute();
+}

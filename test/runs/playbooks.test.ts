@@ -4,7 +4,7 @@ import { describe, expect, it } from "vitest";
 import { channels, guest } from "../../dev/loopback/slack.ts";
 import { calling } from "../support/connected.ts";
 import { call, notify, openWithRecipes, recipeOf } from "../support/running.ts";
-import { drafted, scratch } from "../support/workspace.ts";
+import { drafted, gate, scratch } from "../support/workspace.ts";
 
 const BODY =
   "# Review\n\nWrite a timeline.  Keep {{braces}} and `code`. Compare with #leads. See references/form.md.\n";
@@ -108,6 +108,48 @@ it("answers a command in the DM, where the next message answers its question", a
   expect(model.requests[0].user).toContain("of Tuesday");
   await ada.dm("Paris");
   expect(ada.dms().map(({ text }) => text)).toEqual(["Which site?", "Noted."]);
+});
+
+describe("a question in the DM no longer takes the next message", () => {
+  it.each([
+    ["once it is answered in its thread", { result: "Noted." }, true],
+    ["once the playbook has failed on the answer", { result: "", problem: "No luck" }, false],
+  ])("%s", async (_, answer, inThread) => {
+    const { ada, model, runs } = await open();
+    model.respondToSteps(({ user }) => (user.includes("They say: Paris") ? answer : { result: "Which site?" }));
+    await ada.command("/recipe run incident-review");
+    await ada.say(ada.appDm, "Paris", { thread: inThread ? ada.lastDm() : undefined });
+    await ada.dm("help");
+    expect(await runs()).toHaveLength(2);
+  });
+
+  it("if it is only a heading, or a quotation", async () => {
+    const { ada, model, runs } = await open();
+    model.respondToSteps(() => ({ result: "## What failed?\n\n> Is it down?\n\n**Why?**\n\nThe disk was full." }));
+    await ada.command("/recipe run incident-review");
+    await ada.dm("help");
+    expect(await runs()).toHaveLength(1);
+  });
+});
+
+it("confirms Cancel in the DM", async () => {
+  const { ada, slack, model } = await open();
+  const answer = gate();
+  model.respondToSteps(() => answer.opened.then(() => ({ result: "Late" })));
+  await ada.quickly.dm("run incident-review");
+  await ada.click(await slack.until(() => ada.dmWith("Following")), "Cancel");
+  answer.open();
+  expect(ada.sees(ada.appDm).at(-1)).toShow("is cancelled");
+});
+
+it("can be retried after someone else has used it", async () => {
+  const { ada, ben, model } = await open();
+  model.respondToSteps(() => ({ result: "", problem: "No luck" }));
+  await ada.command("/recipe run incident-review");
+  model.respondToSteps(() => ({ result: "The timeline." }));
+  await ben.command("/recipe run incident-review");
+  await ada.click(ada.lastDm(), "Retry");
+  expect(ada.lastDm()).toShow("The timeline.");
 });
 
 it("runs from its page, and from a message's menu", async () => {

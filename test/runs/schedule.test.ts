@@ -218,6 +218,19 @@ describe("a run that starts by itself and fails", () => {
     expect(ada.lastDm()).toShow(told);
   });
 
+  it("tells its owner of a stop whose own message was empty", async () => {
+    takeClock();
+    const onFail = { to: "#general", message: "{{steps.a}}" };
+    const { ada, ben, at, model } = await openWithRecipes([
+      recipeOf([agent("a"), approval(["U0BEN00001"], { onFail })], daily()),
+    ]);
+    model.respondToSteps(() => ({ result: "" }));
+    await ada.turnOn();
+    await at("2027-03-08T09:00:00Z");
+    await ben.click(ben.lastDm(), "Reject");
+    expect(ada.lastDm()).toShow("@Ben rejected “Sign off”");
+  });
+
   it("tells its owner of an empty message, and of a stop that nobody else hears of", async () => {
     takeClock();
     const stopping = { ...recipeOf([approval(["U0BEN00001"])], daily("0 10 * * *")), name: "asks", triggers: ["asks"] };

@@ -1,7 +1,7 @@
 import type { Asking } from "../../drafts/threads.ts";
 import { toName } from "../../recipe/name.ts";
 import { findRecipe } from "../../store/recipes.ts";
-import { findRun } from "../../store/runs.ts";
+import { findRun, hasOwnMessage } from "../../store/runs.ts";
 import type { Message } from "../blocks/blocks.ts";
 import { button, message, notice } from "../blocks/blocks.ts";
 import type { Screens } from "../catalog/screens.ts";
@@ -73,8 +73,9 @@ export async function onRunClick(
         (body.view && notice("Recipebot will tell you as soon as it is off."))
       );
     case "cancel": {
-      // The run's own message is the only one with this button that everyone in its conversation sees.
-      const isOnItsMessage = !body.view && !body.container.is_ephemeral;
+      // Of the lasting messages with this button, only a run's own will show that it is cancelled.
+      const run = await findRun(db, intent.run);
+      const isOnItsMessage = run && hasOwnMessage(run) && !body.view && !body.container.is_ephemeral;
       const result = await controls.cancel(intent.run, by.id, isOnItsMessage ? undefined : from);
       if (result === "done") return body.view && notice("Recipebot will tell you as soon as it is cancelled.");
       return result === "ended" ? notice("That run has already ended.") : NOT_YOURS;

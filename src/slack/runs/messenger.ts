@@ -26,6 +26,9 @@ interface Messaging extends Telling {
   updates: ProgressUpdates;
 }
 
+/** Addresses, code, quotations, and headings over text of their own: a question mark in these is not for the person. */
+const ASKS_NOTHING = /https?:\S+|```[\s\S]*?```|^>.*|^(?:#+ .*|\*\*[^*\n]+\*\*)$(?=\s+[^\s*\d-])/gm;
+
 const refusedFor =
   (recipient: string) =>
   (error: unknown): never => {
@@ -65,7 +68,7 @@ export function createMessenger(messaging: Messaging): Messenger {
 
     async answer({ claim, run }, key, place, text, signal) {
       const to = place ?? (await dm(run.owner).catch(refusedFor(run.owner)));
-      const asked = /[?？]/.test(text.replace(/https?:\S+|```[\s\S]*?```/g, ""));
+      const asked = /[?？]/.test(text.replace(ASKS_NOTHING, ""));
       const blocks = (await messagePages(resultPieces(text), { pings: true })).flat();
       const messages = inMessages(clip(oneLine(text), 300), blocks, playbookByline(run, to, asked));
       const ts = await postAll(slack, claim, key, to, messages, signal).catch(refusedFor(to.channel));

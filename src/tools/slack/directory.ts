@@ -71,7 +71,8 @@ export interface Directory {
   channel(id: string): Promise<Channel | undefined>;
   ids(names: string[]): Promise<Map<string, string>>;
   isIn(channel: string, person: string): Promise<boolean>;
-  join(channel: string): Promise<unknown>;
+  /** Resolves to whether Slack let it. */
+  join(channel: string): Promise<boolean>;
 }
 
 export function createDirectory(client: WebClient, isMember: Directory["isMember"]): Directory {
@@ -90,6 +91,6 @@ export function createDirectory(client: WebClient, isMember: Directory["isMember
     },
     ids: (names) => channelIds(client, names),
     isIn: async (channel, person) => (await isInChannel(client, channel, person).catch(unlessRefused)) ?? false,
-    join: (channel) => call(client.conversations.join({ channel })),
+    join: async (channel) => Boolean(await call(client.conversations.join({ channel })).catch(unlessRefused)),
   };
 }

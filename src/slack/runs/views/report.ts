@@ -124,7 +124,7 @@ export function heading(run: Run, more?: string): KnownBlock[] {
         line(words(`On an event by ${named(run.event.user)}${run.event.text ? ":" : "."}`)),
         quote(run.event.text, 300),
       ),
-    run.ending && paragraph(runEndingText(run.ending), 1000),
+    run.ending && paragraph(runEndingText(run.ending), 3000),
     context(more, isHeld && "Nothing was sent or changed", run.endedAt && costText(run)),
   );
 }
