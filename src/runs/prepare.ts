@@ -38,6 +38,10 @@ const MOST_REPOSITORIES = 200;
 
 export const ownerOf = ({ owner }: Pick<Run, "owner">): string | undefined => (PERSON.test(owner) ? owner : undefined);
 
+/** The inputs that have neither a value nor a default. */
+export const inputsLacking = ({ recipe, inputs }: Setup): string[] =>
+  (recipe.inputs ?? []).flatMap((input) => (input.default === undefined && !own(inputs, input.name) ? input.name : []));
+
 /** What the server's settings lack for it. They can change while a recipe is on. */
 export function missingFor(
   program: Program,
@@ -149,6 +153,17 @@ function leftOpen(program: Program, team: Team): Obstacle[] {
   return lacking && reposOf(recipe, team).length === 0 ? [{ why: "no-repos" }] : [];
 }
 
+/** A sub-recipe was sound when it was saved, but what it calls in turn may have gone or changed since. */
+function errorsIn(program: Program, known: TeamCatalog): string[] {
+  return recipesOf(program).flatMap((recipe) => {
+    const errors = checkRecipe(recipe, checkContext(known)).validationErrors;
+    if (recipe === program.recipe) return errors.map(findingText);
+    return errors.flatMap((error) =>
+      error.code.startsWith("SUBRECIPE_") ? `In \`${recipe.name}\`: ${findingText(error)}` : [],
+    );
+  });
+}
+
 export async function prepare(
   environment: RunEnvironment,
   program: Program,
@@ -156,12 +171,11 @@ export async function prepare(
   inputs: Record<string, string>,
 ): Promise<Prepared> {
   const { team, directory } = environment;
-  const { start, inputs: declared = [] } = program.recipe;
+  const { start } = program.recipe;
   const zone = start.kind === "schedule" ? start.timezone : timezone;
   const setup: Setup = { ...program, inputs, timezone: zone, channels: [], repos: [] };
-  const errors = checkRecipe(program.recipe, checkContext(environment)).validationErrors;
-  if (errors.length > 0)
-    return { setup, named: [], obstacles: errors.map((error) => ({ why: "error", text: findingText(error) })) };
+  const errors = errorsIn(program, environment);
+  if (errors.length > 0) return { setup, named: [], obstacles: errors.map((text) => ({ why: "error", text })) };
 
   let named: Named[];
   try {
@@ -178,7 +192,6 @@ export async function prepare(
     directory && resolveChannels(directory, ofKind("channel"), owner),
     Promise.all(named.map((one) => obstacleOf(one, environment))),
   ]);
-  const empty = declared.filter((input) => input.default === undefined && !own(inputs, input.name));
   return {
     setup: { ...setup, channels: resolved?.channels ?? [], repos: tools.repos },
     named,
@@ -186,7 +199,7 @@ export async function prepare(
       ...leftOpen(program, team),
       ...tools.obstacles,
       ...scopes.map((scope): Obstacle => ({ why: "scope", ...scope })),
-      ...empty.map(({ name }): Obstacle => ({ why: "input", name })),
+      ...inputsLacking(setup).map((name): Obstacle => ({ why: "input", name })),
       ...(resolved?.obstacles ?? []),
       ...others.flat(),
     ],

@@ -37,7 +37,6 @@ import type { NamedChannel, RunEvent, Setup } from "../../store/run-records.ts";
 import { findSetup, hashOf } from "../../store/setups.ts";
 import type { Db } from "../../store/tables.ts";
 import { findRevision } from "../../store/threads.ts";
-import { unlessRefused } from "../../tools/slack/api.ts";
 import type { Directory } from "../../tools/slack/directory.ts";
 import { heldIn } from "../blocks/answers.ts";
 import type { Message } from "../blocks/blocks.ts";
@@ -145,7 +144,9 @@ async function startForm(
   const running = on && (await findSetup(db, on.setup));
   const typed = again?.typed ?? (on?.owner === by.id ? running?.inputs : undefined) ?? {};
   const prepared = await prepare(listening, program, by, typed);
-  const obstacles = prepared.obstacles.filter(({ why }) => why !== "input");
+  // An input that is yet to be entered can leave a name incomplete. All is checked again once it has been.
+  const open = prepared.obstacles.some(({ why }) => why === "input") ? ["input", "not-a-recipient"] : [];
+  const obstacles = prepared.obstacles.filter(({ why }) => !open.includes(why));
   const fields = fieldsOf(program, wanted, typed);
   const blocks = await slack.people.withNames(
     present(
@@ -168,7 +169,7 @@ async function startForm(
 }
 
 async function joinChannels({ directory }: RunListening, channels: NamedChannel[]): Promise<void> {
-  for (const { id, isPrivate } of channels) if (!isPrivate) await directory.join(id).catch(unlessRefused);
+  for (const { id, isPrivate } of channels) if (!isPrivate) await directory.join(id);
 }
 
 /** What a test run of an event recipe starts on. Nothing if there is neither a sample nor a real one. */

@@ -6,24 +6,23 @@ import { linesOf, wholeDiff } from "../../../recipe/diff.ts";
 import { isSlackEvent, sendersOf } from "../../../recipe/events.ts";
 import { same } from "../../../recipe/json.ts";
 import type { Named } from "../../../recipe/reach.ts";
-import type { Reference } from "../../../recipe/references.ts";
-import { referencesIn } from "../../../recipe/references.ts";
 import type { Start } from "../../../recipe/schema.ts";
-import { allSteps, onFailOf } from "../../../recipe/steps.ts";
 import type { Team } from "../../../recipe/team.ts";
 import { accessOf, toolOf } from "../../../recipe/team.ts";
 import { capitalised, clip, listed } from "../../../recipe/words.ts";
 import type { Obstacle } from "../../../runs/obstacles.ts";
 import { obstacleText } from "../../../runs/obstacles.ts";
 import { budgetOf } from "../../../runs/paid-call.ts";
-import { needsModel, recipesOf, toolNamesOf } from "../../../runs/pin.ts";
+import { needsModel, toolNamesOf } from "../../../runs/pin.ts";
 import type { Prepared } from "../../../runs/prepare.ts";
+import { inputsLacking } from "../../../runs/prepare.ts";
 import type { NamedChannel, Setup } from "../../../store/run-records.ts";
 import { context, line, list, paragraph, present, rich } from "../../blocks/blocks.ts";
 import { pagesOf, sectionsOf } from "../../blocks/changes.ts";
 import { evidentCost } from "../../blocks/cost.ts";
-import { inPlainWords, whoIs } from "../../blocks/plain-words.ts";
+import { inPlainWords } from "../../blocks/plain-words.ts";
 import { bold, named, words } from "../../blocks/text.ts";
+import { openNames } from "./open-names.ts";
 
 const MOST_DIFF_PAGES = 10;
 
@@ -32,21 +31,6 @@ const labelled = (label: string, items: string[], none?: string): RichTextElemen
     ? [...bold(`\n${label}  `), ...words(clip(listed([...new Set(items)]) || (none ?? ""), 1500))]
     : [];
 
-/** The recipients that are known only once it runs. */
-function chosenRecipients(setup: Setup): string[] {
-  return recipesOf(setup)
-    .flatMap(allSteps)
-    .flatMap(({ step, lane }) => {
-      const paths = referencesIn((step.kind === "notify" ? step.to : onFailOf(step)?.to) ?? "");
-      const isPicked = ({ root }: Reference) =>
-        root === "steps" || root === "previous" || (root === "item" && lane && "step" in lane.over);
-      return paths.flatMap((one) => {
-        if (one.root === "event") return whoIs(one.raw, setup.recipe);
-        return isPicked(one) ? "up to 50 members or threads that Claude picks" : [];
-      });
-    });
-}
-
 function postsTo({ setup, named: names }: Omit<Prepared, "obstacles">): string[] {
   const people = names
     .filter(({ kind, role }) => kind === "person" && role === "recipient")
@@ -54,7 +38,7 @@ function postsTo({ setup, named: names }: Omit<Prepared, "obstacles">): string[]
   const channels = setup.channels.filter(({ roles }) => roles.includes("recipient"));
   const note = ({ isShared, isPrivate }: NamedChannel) =>
     isShared ? " (shared with another organisation)" : isPrivate ? " (private)" : "";
-  const open = chosenRecipients(setup);
+  const open = openNames(setup, "recipient");
   return [...channels.map((channel) => named(channel.id) + note(channel)), ...people, ...open];
 }
 
@@ -82,12 +66,14 @@ export function reachBlocks(prepared: Omit<Prepared, "obstacles">, team: Team): 
     tools
       .filter((name) => name !== "slack.read" && accessOf(team, name) === access)
       .map((name) => toolText(team, name, setup.repos));
-  const readable = tools.includes("slack.read")
-    ? setup.channels.filter(({ roles }) => roles.some((role) => role !== "recipient"))
-    : [];
+  const readsSlack = tools.includes("slack.read");
+  const readable = setup.channels
+    .filter(({ roles }) => roles.some((role) => (readsSlack ? role !== "recipient" : role === "channel")))
+    .map(({ id }) => named(id));
+  if (readsSlack && inputsLacking(setup).length > 0) readable.push("any channel that you enter below");
   const isUnresolved = ({ kind, name }: Named) =>
     kind === "channel" && !/^#\d+$/.test(name) && !setup.channels.some(({ written }) => written.includes(name));
-  const unresolved = tools.includes("slack.read") ? names.filter((one) => !one.blocks && isUnresolved(one)) : [];
+  const unresolved = readsSlack ? names.filter((one) => !one.blocks && isUnresolved(one)) : [];
   const approvers = names.filter(({ role }) => role === "approver");
   const cost = needsModel(setup)
     ? `At most ${dollars(budgetOf(setup.recipe, team))} a run, out of its owner's ${dollars(team.runs.perPersonDayUsd)} a day`
@@ -97,16 +83,13 @@ export function reachBlocks(prepared: Omit<Prepared, "obstacles">, team: Team): 
       line(
         [
           ...labelled("Set off by", setOffBy(setup.recipe.start, team)),
-          ...labelled("Reads", [...readable.map(({ id }) => named(id)), ...using("read")], "Nothing"),
+          ...labelled("Reads", [...readable, ...using("read")], "Nothing"),
           ...labelled(
             "Cannot read",
             unresolved.map(({ name }) => `${named(name)} (not found, or private)`),
           ),
           ...labelled("Posts to", postsTo(prepared), "Nowhere"),
-          ...labelled(
-            "Asks",
-            approvers.map(({ name }) => named(name)),
-          ),
+          ...labelled("Asks", [...approvers.map(({ name }) => named(name)), ...openNames(setup, "approver")]),
           ...labelled("Changes", using("write"), "Nothing outside Slack"),
           ...labelled("Costs", evidentCost(setup.recipe) ? [] : [cost]),
         ].map((element, at) =>
