@@ -1,3 +1,4 @@
+import pLimit, { type LimitFunction } from "p-limit";
 import { dollars } from "../dollars.ts";
 import { Fault, Unavailable } from "../fault.ts";
 import type { Budget } from "../model/budget.ts";
@@ -52,6 +53,16 @@ function runCaps({ run, setup, team }: Paying, { budgets }: Visit): WordedCap[] 
   }));
 }
 
+const lines = new WeakMap<Run, Map<string, LimitFunction>>();
+
+/** Lanes under the same caps ask for money in turn, so that one of them polls a busy cap, and not fifty. */
+function lineFor(run: Run, { budgets }: Visit): LimitFunction {
+  const [ofRun, path] = [lines.get(run) ?? new Map<string, LimitFunction>(), budgets.at(-1)?.path ?? ""];
+  const line = ofRun.get(path) ?? pLimit(1);
+  lines.set(run, ofRun.set(path, line));
+  return line;
+}
+
 /**
  * Calls the model under the run's, the owner's and the workspace's caps, and waits out an outage. `record` commits a
  * finished call together with its cost, so that none is ever bought twice.
@@ -78,7 +89,7 @@ export function paidCall(
     busy: new Fault("DAILY_CAP", "What is left of today's budget for runs was set aside for other runs for an hour."),
   });
   const budget: Budget = {
-    reserve: holds.reserve,
+    reserve: (...wanted) => lineFor(run, visit)(() => holds.reserve(...wanted)),
     settle({ id }, usd, result) {
       const isFinished = result.ok || result.kind === "refused" || result.kind === "unusable" || result.kind === "cap";
       return holds.release(id, usd, isFinished ? (settleIn) => record(result, settleIn) : undefined);
