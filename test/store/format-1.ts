@@ -14,20 +14,26 @@ export async function place() {
   return { settings, env: { DATABASE_URL: databaseUrl, RECIPEBOT_DATA_DIR: dir } };
 }
 
-/** A store as the release of format 1 left it. */
-export async function olderStore({ empty = false } = {}) {
+/** The lines of a backup that hold rows. */
+export const rowsIn = (backup) =>
+  readFileSync(backup, "utf8")
+    .trim()
+    .split("\n")
+    .slice(1, -1)
+    .map((line) => JSON.parse(line));
+
+/** A store as the release of that format left it. */
+export async function olderStore({ empty = false, format = 1 } = {}) {
   const made = await place();
   if (!made.settings.databaseUrl && !empty) {
-    copyFileSync("test/store/format-1/recipebot.db", made.settings.sqliteFile);
+    copyFileSync(`test/store/format-${format}/recipebot.db`, made.settings.sqliteFile);
     return made;
   }
   async function fill(tx) {
-    await migrate(tx, 0, 1);
+    await migrate(tx, 0, format);
     if (empty) return;
-    for (const line of readFileSync(OLD_BACKUP, "utf8").trim().split("\n").slice(1, -1)) {
-      const { table, rows } = JSON.parse(line);
+    for (const { table, rows } of rowsIn(`test/store/format-${format}/backup.jsonl`))
       await tx.insertInto(table).values(rows).execute();
-    }
     await tx.updateTable("recipebot").set({ value: 2 }).where("name", "=", "catalog").execute();
   }
   await withEngine(made.settings, (engine) => engine.rebuild(fill));

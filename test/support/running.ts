@@ -17,6 +17,19 @@ export const approval = (approvers, more = {}) => ({
 });
 export const daily = (cron = "0 9 * * *", timezone = "UTC") => ({ start: { kind: "schedule", cron, timezone } });
 
+export const never = new Promise(() => {});
+
+/** The next call to Slack whose text has these words meets the outage. Returns whether one has. */
+export function upsetOnce(slack, words, outage) {
+  let met;
+  slack.failWhen((call) => {
+    if (met || !call.args.text?.includes(words)) return undefined;
+    met = call;
+    return outage;
+  });
+  return () => Boolean(met?.error);
+}
+
 /** Injects the clock. It goes on ticking from wherever it is set. */
 export function takeClock(at = "2027-03-08T08:00:00Z") {
   vi.useFakeTimers({ toFake: ["Date"], now: new Date(at), shouldAdvanceTime: true });
@@ -48,6 +61,11 @@ export async function openWithRecipes(recipes, options = {}) {
       form,
       turnOn: start("on"),
       runNow: start("run"),
+      /** Run now, without waiting for the run. */
+      async startRun(name) {
+        await form("run", name);
+        await person.quickly.submit();
+      },
       turnOff: (name = recipes[0].name) => person.command(`/recipe off ${name}`),
       dms: () => fromBot(person.sees(person.appDm)),
       /** The newest message in their DM that says this. */
