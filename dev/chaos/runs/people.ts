@@ -10,7 +10,7 @@ const FORM_MS = 3200;
 const LOOK_UP_MS = 2500;
 const RACING_MS = 40;
 
-export interface Answer {
+interface Answer {
   run: string;
   by: string;
   label: "Approve" | "Reject";
