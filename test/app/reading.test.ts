@@ -66,6 +66,8 @@ it("says that a playbook is broken, whatever is asked of it", async () => {
       /ops\/Rotate_Logs cannot be loaded.*no frontmatter/,
     );
   expect(await ada.command("/recipe show rotate-logs notes.md")).toShow("cannot be loaded");
+  await ada.dm("run rotate logs");
+  expect(ada.lastDm()).toShow("cannot be loaded");
 });
 
 it.each([

@@ -76,6 +76,8 @@ async function begin(
   by: Person,
   { name, words }: { name: string; words: string },
 ): Promise<Message | undefined> {
+  const broken = listening.catalog.whyBroken(name);
+  if (broken) return notice(broken);
   const at = { channel: said.channel, ts: said.message.ts };
   const hasMore = !ONLY_WHERE.test(words);
   const draft = hasMore && button("Draft a recipe", { do: "apply", ...at });

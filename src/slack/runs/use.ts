@@ -5,6 +5,7 @@ import type { KnownBlock, ModalView } from "@slack/types";
 import type { Catalog } from "../../catalog/catalog.ts";
 import { dollars } from "../../dollars.ts";
 import type { Asking } from "../../drafts/threads.ts";
+import { toName } from "../../recipe/name.ts";
 import { redactSecrets } from "../../recipe/secrets.ts";
 import { clip, counted } from "../../recipe/words.ts";
 import { obstacleText } from "../../runs/obstacles.ts";
@@ -40,15 +41,16 @@ const MOST_TYPED = 8000;
 export const isPlaybook = (catalog: Catalog, name: string): boolean =>
   catalog.find(name) !== undefined && !catalog.find(name)?.recipe;
 
-/** Splits `incident review for Tuesday` after the most words that name an entry. */
+/** Splits `incident review for Tuesday` after the most words that name an entry, also a broken one. */
 export function nameAndWords(catalog: Catalog, text: string): { name: string; words: string } | undefined {
   const ends = Array.from(text.slice(0, 300).matchAll(/\S+/g), ({ 0: word, index }) => index + word.length).slice(
     0,
     MOST_WORDS_IN_A_NAME,
   );
-  // Not past a word that adds nothing to the name, such as an emoji.
-  const found = ends.map((end) => ({ end, name: catalog.resolve(text.slice(0, end)) }));
+  const nameIn = (typed: string) => catalog.resolve(typed) ?? (catalog.whyBroken(typed) && toName(typed));
+  const found = ends.map((end) => ({ end, name: nameIn(text.slice(0, end)) }));
   const name = found.findLast((one) => one.name)?.name;
+  // Not past a word that adds nothing to the name, such as an emoji.
   return name ? { name, words: text.slice(found.find((one) => one.name === name)?.end).trim() } : undefined;
 }
 
