@@ -163,6 +163,19 @@ export function createInterpreter({ setup, team, facts, memory, signal }: Start,
     frame.log.push({ kind: "approval", approvers: approvers.map(({ name }) => name), pieces, ...about(step, frame) });
   }
 
+  /** Whom these steps and their sub-recipes will write to, as far as that is known before they start. */
+  function sureRecipients(steps: Step[], scope: Scope): Recipient[] {
+    return steps.flatMap((step) => {
+      if (step.when) return [];
+      if (step.kind === "notify") return recipientsOf(expand(step.to, scope));
+      if (step.kind !== "recipe") return [];
+      const entry = setup.called.find(({ name }) => name === step.recipe);
+      if (!entry || "playbook" in entry) return [];
+      const inner = withInputs({ facts, result: () => "" }, entry.recipe.inputs ?? [], passedInputs(step, scope));
+      return sureRecipients(entry.recipe.steps, inner);
+    });
+  }
+
   async function each(step: StepOf<"each">, frame: Frame, critique?: string): Promise<StepAnswer> {
     const { over } = step;
     const visit = visitOf(frame, step);
@@ -187,8 +200,7 @@ export function createInterpreter({ setup, team, facts, memory, signal }: Start,
       const own = { answers, verdicts: new Map(frame.verdicts), visits: new Map(), log: [] };
       return { ...frame, ...own, scope, memoryKey, path: `${visit.path}[${index}]/`, item: textOf(item) };
     });
-    const sure = step.steps.flatMap((inner) => (inner.kind === "notify" && !inner.when ? inner.to : []));
-    effects.expect(lanes.flatMap(({ scope }) => sure.flatMap((to) => recipientsOf(expand(to, scope)))));
+    effects.expect(lanes.flatMap(({ scope }) => sureRecipients(step.steps, scope)));
     frame.log.push(lanes.map((lane) => lane.log));
     await inLanes(lanes, frame.atOnce ?? LANES_AT_ONCE, (lane) => walk(step.steps, lane, 0, critique));
 

@@ -135,7 +135,7 @@ describe("Turn on", () => {
   });
 
   it.each([
-    ["a tool that is not connected", [agent("a", "Do it", { tools: ["github.read"] })], {}, "github.read"],
+    ["a tool that is not connected", [agent("a", "Do it", { tools: ["github.read"] })], {}, "connections.github"],
     ["no model key", [agent("a")], { ANTHROPIC_API_KEY: "" }, "ANTHROPIC_API_KEY"],
     ["a private channel without Recipebot", [notify("Hi", { to: "#hiring" })], {}, "invite Recipebot"],
     ["a guest as approver", [approval(["U0GUEST001"])], {}, "@Gus is not a full member"],

@@ -2,7 +2,7 @@
 import { describe, expect, it } from "vitest";
 import { ada as ADA, ben as BEN, cleo as CLEO, channels, guest } from "../../dev/loopback/slack.ts";
 import { calling, fileIssue, openConnected } from "../support/connected.ts";
-import { agent, approval, each, notify, recipeOf } from "../support/running.ts";
+import { agent, approval, call, each, notify, recipeOf } from "../support/running.ts";
 import { drafted } from "../support/workspace.ts";
 
 const using = (tools, prompt, more = []) => recipeOf([agent("a", prompt, { tools }), ...more]);
@@ -118,8 +118,21 @@ describe("a recipient that a model chose", () => {
     expect(ada.lastDm()).toShow("Failed");
   });
 
-  it("cannot be one of more than 50, and then none is written to", async () => {
-    const { ada, slack, model } = await openConnected([picking()]);
+  const tell = recipeOf([notify("Psst", { to: "{{inputs.who}}" })], {
+    name: "tell",
+    triggers: ["tell"],
+    inputs: [{ name: "who", description: "Who" }],
+  });
+  const passingOn = recipeOf([
+    agent("a"),
+    each("all", { step: "a" }, [call("sub", "tell", { inputs: { who: "{{item}}" } })]),
+  ]);
+
+  it.each([
+    ["in its own lanes", picking()],
+    ["through a sub-recipe", passingOn],
+  ])("cannot be one of more than 50 %s, and then none is written to", async (_, recipe) => {
+    const { ada, slack, model } = await openConnected([recipe, tell]);
     model.respondToSteps(() => ({
       items: Array.from({ length: 51 }, (_, at) => slack.addPerson({ name: `P${at}` }).id),
     }));
