@@ -79,7 +79,7 @@ describe("Cancel", () => {
 
   it("during a send is confirmed only once that has settled, and so is a Turn off that follows it", async () => {
     const recipe = recipeOf([notify("First"), notify("Second", { id: "more" })], daily());
-    const { ada, ben, slack, posts, logs, settled } = await openWithRecipes([recipe]);
+    const { ada, ben, slack, posts, runs, settled } = await openWithRecipes([recipe]);
     await ada.turnOn();
     // The post is up, and the run cannot find that out.
     const isInDoubt = upsetOnce(slack, "First", "done-then-reset");
@@ -90,7 +90,8 @@ describe("Cancel", () => {
     await ben.quickly.command(channels.general, "/recipe off trial");
     const isConfirmed = () => textOf([ben.whisper() ?? [], ada.dms()].flat()).match(/will send nothing|Nothing more/);
     await slack.until(isConfirmed, 30_000);
-    expect(logs.join()).toContain("run ended");
+    // A post that got no answer is given ten seconds to land. A slow machine only makes this longer.
+    expect(Date.now() - Date.parse((await runs())[0].endedAt)).toBeGreaterThan(9000);
     await settled();
     expect(ben.whisper()).toShow("is off");
     expect(ada.dms()[0]).toShow("Cancelled");
