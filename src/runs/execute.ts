@@ -25,13 +25,19 @@ import { recipesOf } from "./pin.ts";
 import { timeLimit } from "./time-limit.ts";
 import { usePlaybook } from "./use-playbook.ts";
 
+const NO_MEMORY: Memory = { results: [], sources: [] };
+
 /** What `{{run.previous}}` and `{{previous.ID}}` stand for. It is journalled, so that it stays the same all through a run. */
-async function lookBack(db: Db, { name, owner }: Run, setup: Setup): Promise<{ previous?: string; memory: Memory }> {
+async function lookBack(db: Db, { run, setup, journal, signal }: Pass): Promise<{ previous?: string; memory: Memory }> {
   const paths = textsIn(recipesOf(setup)).flatMap(({ text }) => referencesIn(text).map(({ path }) => path));
-  const memory = paths.some((path) => path.startsWith("previous."))
-    ? await readMemory(db, name, owner)
-    : { results: [], sources: [] };
-  return { previous: (await lastDoneRun(db, name))?.startedAt, memory };
+  const needsMemory = paths.some((path) => path.startsWith("previous."));
+  if (!needsMemory && !paths.includes("run.previous")) return { memory: NO_MEMORY };
+  return journal.once("", "start", () =>
+    retryForAWhile(signal)(async () => ({
+      previous: (await lastDoneRun(db, run.name))?.startedAt,
+      memory: needsMemory ? await readMemory(db, run.name, run.owner) : NO_MEMORY,
+    })),
+  );
 }
 
 function factsOf(
@@ -54,18 +60,14 @@ function factsOf(
   };
 }
 
-async function runSteps(
-  dependencies: RunDependencies,
-  { run, setup, journal, people, onStep, ...pass }: Pass,
-): Promise<Partial<PassResult>> {
+async function runSteps(dependencies: RunDependencies, pass: Pass): Promise<Partial<PassResult>> {
+  const { run, setup, journal, people, onStep } = pass;
   const { store, team, toolbox } = dependencies;
   const { recipe } = setup;
   const { signal, clear } = timeLimit(pass.signal, recipe.name, recipe.budget?.minutes, run.activeMs);
   const guard = createGuard(dependencies, run, setup, journal);
   const agent = createAgent({ ...dependencies, run, setup, journal, guard, onStep });
-  const before = await journal.once("", "start", () =>
-    retryForAWhile(pass.signal)(() => lookBack(store.db, run, setup)),
-  );
+  const before = await lookBack(store.db, pass);
 
   const effects: Effects = {
     ...agent,
