@@ -7,7 +7,8 @@ import { scratch } from "../support/workspace.ts";
 function read(text) {
   const path = join(scratch(), "recipebot.yml");
   writeFileSync(path, text);
-  return readLocalSettings({ RECIPEBOT_CONFIG: path });
+  // `env` holds the file's path, which differs each time.
+  return { ...readLocalSettings({ RECIPEBOT_CONFIG: path }), env: {} };
 }
 
 const CLEAN = `projects:

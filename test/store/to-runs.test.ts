@@ -28,8 +28,10 @@ describe.each(FORMAT_2)("a %s of format 2", (_, make) => {
     await (await openStore(settings)).close();
     const contents = await contentsOf(settings);
     for (const { table, rows } of rowsIn(fixture("backup.jsonl"))) {
-      expect(contents[table]).toHaveLength(rows.length);
-      expect(contents[table].map((row) => JSON.parse(row))).toEqual(expect.arrayContaining(rows));
+      // The upgrade adds each month's totals to the ledger, and a column that marks them.
+      const kept = contents[table].map((row) => JSON.parse(row)).filter(({ month }) => !month);
+      expect(kept).toHaveLength(rows.length);
+      expect(kept).toEqual(expect.arrayContaining(rows.map((row) => expect.objectContaining(row))));
     }
   });
 
