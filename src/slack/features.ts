@@ -19,7 +19,7 @@ import { listenForCommands } from "./requests/commands.ts";
 import { listenForForms } from "./requests/forms.ts";
 import { listenForThreadMarks } from "./requests/thread-mark.ts";
 import { onRunClick, runVerbs } from "./runs/listeners.ts";
-import type { RunListening } from "./runs/start.ts";
+import type { RunListening } from "./runs/listening.ts";
 import { submitStart } from "./runs/start.ts";
 import { listenForUseShortcut, submitUse } from "./runs/use.ts";
 import { hearUse } from "./runs/use-said.ts";

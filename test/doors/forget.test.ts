@@ -172,3 +172,10 @@ it("refuses what is not a member id, a missing store and an older one", async ()
   expect(await (await openTerminal(env)).run("forget", BEN.id)).toMatchObject(refusal("recipebot upgrade"));
   expect(await contentsOf(settings)).toEqual(before);
 });
+
+it("erases a playbook that they wrote and never saved", async () => {
+  const { ada, forget, store } = await openForgetting([]);
+  await ada.dm("", { file: { name: "notes.md", content: "# Notes\n\nThe secret steps.\n" } });
+  expect(await everythingIn(store())).toContain("secret steps");
+  await forget(ada);
+});

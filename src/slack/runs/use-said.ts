@@ -22,7 +22,7 @@ import { readSaid } from "../drafts/listeners/said.ts";
 import type { IntentOf } from "../intents.ts";
 import type { Click } from "../requests/clicks.ts";
 import { tell } from "../send/tell.ts";
-import type { RunListening } from "./start.ts";
+import type { RunListening } from "./listening.ts";
 import { isPlaybook, nameAndWords, startUse } from "./use.ts";
 
 const placeOf = ({ channel, root, inDm, message }: Said) => ({

@@ -29,7 +29,7 @@ import type { Submitted } from "../requests/forms.ts";
 import { atBoxes, instead } from "../requests/forms.ts";
 import { asMember } from "../requests/members.ts";
 import { tell } from "../send/tell.ts";
-import type { RunListening } from "./start.ts";
+import type { RunListening } from "./listening.ts";
 import { cancelButton } from "./views/report.ts";
 
 type UsePurpose = Extract<Purpose, { form: "use" }>;
