@@ -13,7 +13,7 @@ function positive(text: string): number {
 
 const json = new Option("--json", "print JSON");
 const program = new Command("recipebot")
-  .description("Draft, check and share automation recipes. Data goes to stdout, everything else to stderr.")
+  .description("Draft, check, run and share automation recipes. Data goes to stdout, everything else to stderr.")
   .version(version())
   .showHelpAfterError("(add --help for the usage)");
 

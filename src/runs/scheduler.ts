@@ -1,6 +1,5 @@
 // The one clock of runs. Every replica has it, and the store decides which of them gets each due time.
 
-import { setImmediate } from "node:timers/promises";
 import type { Logger } from "pino";
 import { dueActivations } from "../store/activations.ts";
 import type { Store } from "../store/store.ts";
@@ -47,8 +46,6 @@ export function createScheduler(store: Store, queues: Record<WakeTable, Queue>, 
       await submit((tx) => recordDueTimes(tx, name)).catch((err) =>
         log.error({ recipe: name, err }, "due time not stored"),
       );
-      // SQLite never yields by itself, and Slack's requests must be acknowledged meanwhile.
-      await setImmediate();
     }
     for (const table of ["runs", "notices"] as const) {
       for (const id of await idsToWake(db, table, now, WAKES_AT_ONCE))

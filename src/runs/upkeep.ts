@@ -11,7 +11,7 @@ const LOOK_MS = 1000;
 const LOGGED_AT_ONCE = 50;
 const PRUNE_EVERY_MS = 3_600_000;
 const DAY_MS = 86_400_000;
-/** Between two writes. SQLite never yields by itself, and Slack's requests must be acknowledged meanwhile. */
+/** Between two writes, so that a backlog leaves most of the store's time to people. */
 const BREAK_MS = 10;
 
 /** Resolves to false once the server stops. */

@@ -1,4 +1,3 @@
-import { setImmediate } from "node:timers/promises";
 import pLimit from "p-limit";
 import type { Store } from "../store/store.ts";
 
@@ -7,9 +6,9 @@ const WRITES_AT_ONCE = 4;
 
 /**
  * The same store, for work that comes in bursts and that nobody is waiting for. Its writes queue among themselves, so
- * a person's request never stands behind hundreds of them. Each also yields first, which SQLite never does by itself.
+ * a person's request never stands behind hundreds of them.
  */
 export function inBackground(store: Store): Store {
   const inTurn = pLimit(WRITES_AT_ONCE);
-  return { ...store, write: (work) => inTurn(() => setImmediate().then(() => store.write(work))) };
+  return { ...store, write: (work) => inTurn(() => store.write(work)) };
 }
