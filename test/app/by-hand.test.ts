@@ -72,7 +72,7 @@ describe("Start from a pattern", () => {
     expect(await ada.submit({ "Most dollars a run": "1,000" })).toEqual({
       "Most dollars a run": expect.stringContaining("plain number"),
     });
-    await ada.type(ada.modal(), "When", "Custom");
+    await ada.choose("When", "Custom");
     const errors = await ada.submit({
       "Most dollars a run": "500",
       "Custom schedule": "99 9 * * 1",

@@ -36,7 +36,7 @@ async function editing(recipe) {
       .find(({ type }) => type === "rich_text_preformatted");
     return JSON.parse(code.elements[0].text);
   }
-  return { ...workspace, thread, stored, choose: (label, option) => ada.type(ada.modal(), label, option) };
+  return { ...workspace, thread, stored, choose: ada.choose };
 }
 
 describe("a schedule", () => {
@@ -66,7 +66,7 @@ describe("a schedule", () => {
 
   it("keeps what was typed while its boxes change, and shows cron only for Custom", async () => {
     const { ada, choose, thread } = await editing(ciDigest);
-    await choose("Title", "Typed before");
+    await ada.type(ada.modal(), "Title", "Typed before");
     expect(ada.modal()).not.toShow("cron");
     await choose("When", "Custom");
     expect(ada.modal()).toShow(/Custom schedule\n0 9 \* \* 1\n/);

@@ -100,7 +100,7 @@ describe("two open forms", () => {
 
   it("say that a zone clashes when both add a schedule", async () => {
     const { ada, ben, thread } = await bothOpen(digestWith(set("start", { kind: "manual" })));
-    for (const who of [ada, ben]) await who.type(who.modal(), "When", "Daily or weekly");
+    for (const who of [ada, ben]) await who.choose("When", "Daily or weekly");
     await ada.submit({ Days: ["Tuesday"], Time: "07:00" });
     // With no schedule, each form offers its own person's zone, so Ada's is news to Ben.
     expect(Object.keys(await ben.submit({ "Time zone": "Asia/Tokyo" }))).toEqual(["Time zone"]);

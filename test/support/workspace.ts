@@ -138,6 +138,12 @@ export async function openWorkspace({
         await self.click(target, label, options);
         return slack.until(() => JSON.stringify(self.modal()) !== before && self.modal());
       },
+      /** Picks from a menu of the open form, and waits for the boxes that come and go with it. */
+      async choose(label, option) {
+        const { hash } = self.modal();
+        await self.type(self.modal(), label, option);
+        await slack.until(() => self.modal().hash !== hash);
+      },
       /** Clicks in a private message, and gives it as it then is. */
       async turn(message, label, options) {
         const before = textOf(message);
