@@ -6,6 +6,7 @@ import { failure } from "../model/faults.ts";
 import { checkWritten } from "../recipe/checks/written.ts";
 import { toName } from "../recipe/name.ts";
 import { replaceExactly } from "../recipe/replacements.ts";
+import { storableText } from "../recipe/words.ts";
 import { toWritten, type Written } from "../recipe/written.ts";
 import { createAsker, type DraftingModel } from "./ask-model.ts";
 import type { DraftContext, DraftResult } from "./contract.ts";
@@ -30,7 +31,7 @@ Reply with one JSON object and nothing else:
 - Of a long playbook you get several <passage>s, with gaps between. If the request needs more than you see, make no edits, and ask the person to quote the words or heading that they mean.
 - For a question, or what cannot be done, give "edits":[] and answer in "explanation". A playbook has no schedule: a recipe that runs it can have one. For thanks or small talk, also give "chatter":true.`;
 
-const text = z.string().transform((value) => value.replaceAll("\0", "").toWellFormed());
+const text = z.string().transform(storableText);
 
 const replySchema = z.object({
   edits: z.array(z.object({ old: z.string().min(1), new: text, all: z.boolean().optional() })).max(100),

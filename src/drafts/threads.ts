@@ -1,5 +1,6 @@
 import { createHash } from "node:crypto";
 import { redactValue } from "../recipe/secrets.ts";
+import { storableText } from "../recipe/words.ts";
 import type { Person, ReplyAddress, Request, Thread } from "../store/records.ts";
 import type { Store } from "../store/store.ts";
 import { addMember, insertThread } from "../store/threads.ts";
@@ -24,8 +25,7 @@ export interface Threads {
 
 /** A value as it is stored: without NULs, half characters or credentials, whose kinds are given in `found`. */
 export function toStore<Value>(value: Value): { value: Value; found: string[] } {
-  const storable = (_: string, text: unknown) =>
-    typeof text === "string" ? text.replaceAll("\0", "").toWellFormed() : text;
+  const storable = (_: string, text: unknown) => (typeof text === "string" ? storableText(text) : text);
   return redactValue<Value>(JSON.parse(JSON.stringify(value), storable));
 }
 

@@ -20,3 +20,6 @@ export const quoted = (text: string): string => `“${clip(redactSecrets(text).t
 /** The valid choices, for a fix. */
 export const choices = (names: readonly string[], last = "or"): string =>
   listed([...names.slice(0, 20).map(quoted), ...(names.length > 20 ? [`${names.length - 20} more`] : [])], last);
+
+/** Without what PostgreSQL refuses to store: NUL, and half of a surrogate pair. */
+export const storableText = (text: string): string => text.replaceAll("\0", "").toWellFormed();

@@ -5,6 +5,7 @@ import { waitAtMost } from "../../deadline.ts";
 import type { Asking } from "../../drafts/threads.ts";
 import { Fault } from "../../fault.ts";
 import { redactSecrets } from "../../recipe/secrets.ts";
+import { storableText } from "../../recipe/words.ts";
 import { latestMatching, sampleEvent } from "../../runs/events.ts";
 import type { Program } from "../../runs/pin.ts";
 import { prepare } from "../../runs/prepare.ts";
@@ -94,7 +95,7 @@ export async function submitStart(
   if ("blocks" in program) return instead(program);
 
   const texts = Object.entries(answers).map(
-    ([path, box]) => [path, heldIn(box).join(", ").replaceAll("\0", "").toWellFormed().trim()] as const,
+    ([path, box]) => [path, storableText(heldIn(box).join(", ")).trim()] as const,
   );
   const [secret] = texts.find(([, text]) => redactSecrets(text).text !== text) ?? [];
   if (secret) return atBoxes({ [secret]: "This holds a password or key, which a run must not be given. Take it out." });

@@ -7,7 +7,7 @@ import { dollars } from "../../dollars.ts";
 import type { Asking } from "../../drafts/threads.ts";
 import { toName } from "../../recipe/name.ts";
 import { redactSecrets } from "../../recipe/secrets.ts";
-import { clip, counted } from "../../recipe/words.ts";
+import { clip, counted, storableText } from "../../recipe/words.ts";
 import { obstacleText } from "../../runs/obstacles.ts";
 import { budgetOf } from "../../runs/paid-call.ts";
 import { pinAlone } from "../../runs/pin.ts";
@@ -54,7 +54,7 @@ export function nameAndWords(catalog: Catalog, text: string): { name: string; wo
   return name ? { name, words: text.slice(found.find((one) => one.name === name)?.end).trim() } : undefined;
 }
 
-const storable = (text: string): string => redactSecrets(text.replaceAll("\0", "").toWellFormed()).text;
+const storable = (text: string): string => redactSecrets(storableText(text)).text;
 
 /** Stores the run. Resolves to what to tell the person, and to nothing if this request had started it before. */
 export async function startUse(
