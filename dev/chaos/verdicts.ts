@@ -39,3 +39,17 @@ export function judge<Evidence>(
   const text = [...figures, ...verdicts].map((line) => `  ${line}`).join("\n");
   return { text, passed: results.every(({ broken }) => broken.length === 0) };
 }
+
+/** Each payer whose bill passed their cap, and a ledger that holds less than the workspace was billed. */
+export function overspending(
+  bills: Map<string | undefined, { usd: number; cap: number }>,
+  charged: number,
+  calls: number,
+): string[] {
+  const billed = bills.get("workspace")?.usd ?? 0;
+  return [
+    ...[...bills].flatMap(([payer, { usd, cap }]) => unless(usd <= cap, `${payer} spent $${usd} of $${cap}`)),
+    // The ledger rounds each call to a millionth of a dollar.
+    ...unless(charged + calls / 1e6 >= billed, `The ledger has $${charged} of the $${billed} billed`),
+  ];
+}

@@ -3,7 +3,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { resultText } from "../../../src/slack/drafts/views/outcomes.ts";
 import type { Turn } from "../../../src/store/records.ts";
-import { billOf, unless } from "../verdicts.ts";
+import { billOf, overspending, unless } from "../verdicts.ts";
 import { type Evidence, type Story, whispers } from "./evidence.ts";
 import { wishesIn, wishIn } from "./wishes.ts";
 
@@ -164,16 +164,6 @@ export function bills({ models, caps }: Evidence) {
 export const chargedUsd = ({ ledger }: Evidence): number =>
   ledger.reduce((sum, { scope, micros }) => sum + (scope.startsWith("workspace:") ? micros / 1e6 : 0), 0);
 
-function overspending(evidence: Evidence): string[] {
-  const totals = bills(evidence);
-  const [billed, charged] = [totals.get("workspace")?.usd ?? 0, chargedUsd(evidence)];
-  return [
-    ...[...totals].flatMap(([payer, { usd, cap }]) => unless(usd <= cap, `${payer} spent $${usd} of $${cap}`)),
-    // The ledger rounds each call to a millionth of a dollar.
-    ...unless(charged + evidence.calls.length / 1e6 >= billed, `The ledger has $${charged} of the $${billed} billed`),
-  ];
-}
-
 export const CHECKS: Record<string, (evidence: Evidence) => string[]> = {
   lost,
   "out of order": outOfOrder,
@@ -183,7 +173,7 @@ export const CHECKS: Record<string, (evidence: Evidence) => string[]> = {
   "stale cards": staleCards,
   "model calls repeated without cause": (evidence) =>
     repeats(evidence).flatMap(({ wish, excuse }) => unless(excuse, `${wish} was paid for again`)),
-  "spend caps broken": overspending,
+  "spend caps broken": (evidence) => overspending(bills(evidence), chargedUsd(evidence), evidence.calls.length),
   "takeovers slower than 30 s": ({ kills }) =>
     kills.flatMap(({ takeoversMs }, at) =>
       takeoversMs.flatMap((ms) => unless(ms <= TAKEOVER_MS, `${ms} ms after kill ${at + 1}`)),

@@ -1,7 +1,7 @@
 // The promises about runs. Each check returns the cases that break it.
 import type { Run } from "../../../src/store/run-records.ts";
 import { textOf } from "../../loopback/slack.ts";
-import { unless } from "../verdicts.ts";
+import { overspending, unless } from "../verdicts.ts";
 import {
   bills,
   chargedUsd,
@@ -117,16 +117,6 @@ function wrongApprovals(evidence: Evidence): string[] {
   );
 }
 
-function overspending(evidence: Evidence): string[] {
-  const totals = bills(evidence);
-  const [billed, charged] = [totals.get("workspace")?.usd ?? 0, chargedUsd(evidence)];
-  return [
-    ...[...totals].flatMap(([payer, { usd, cap }]) => unless(usd <= cap, `${payer} spent $${usd} of $${cap}`)),
-    // The ledger rounds each call to a millionth of a dollar.
-    ...unless(charged + evidence.calls.length / 1e6 >= billed, `The ledger has $${charged} of the $${billed} billed`),
-  ];
-}
-
 function slowDrafts({ idleDrafts, busyDrafts, kills }: Evidence): string[] {
   const [idle, busy] = [median(draftTimes(idleDrafts)), median(draftTimes(busyDrafts, kills))];
   return unless(busy <= idle + SLOWER_MS, `The usual draft took ${busy} ms, and ${idle} ms with no runs`);
@@ -147,7 +137,7 @@ export const CHECKS: Record<string, (evidence: Evidence) => string[]> = {
   "messages doubled": doubledMessages,
   "finished model calls bought again": (evidence) =>
     repeats(evidence).flatMap(({ whole, excuse }) => unless(excuse, `${whole} was paid for again`)),
-  "spend caps broken": overspending,
+  "spend caps broken": (evidence) => overspending(bills(evidence), chargedUsd(evidence), evidence.calls.length),
   "approvals lost or counted twice": wrongApprovals,
   "Cancel or Turn off unconfirmed, or followed by a message": (evidence) =>
     stops(evidence).flatMap(({ name, isConfirmed, late }) => [
