@@ -16,11 +16,13 @@ export interface Asking {
 
 type Submission = Asking & { request: Request };
 
+type Stored = "added" | "duplicate" | "no-thread";
+
 export interface Threads {
   /** Starts a thread with its first turn. A `quiet` one shows nothing to others until it has a draft. */
-  start(submission: Submission, options?: Pick<Thread, "quiet">): Promise<void>;
+  start(submission: Submission, options?: Pick<Thread, "quiet">): Promise<Stored>;
   /** Adds a turn to a thread. Once this resolves to "added", the turn will be answered. */
-  request(threadId: string, submission: Submission): Promise<"added" | "duplicate" | "no-thread">;
+  request(threadId: string, submission: Submission): Promise<Stored>;
 }
 
 /** A value as it is stored: without NULs, half characters or credentials, whose kinds are given in `found`. */
@@ -61,7 +63,7 @@ export function createThreads(store: Store, queue: Pick<Queue, "enqueue" | "wake
       const about = request.kind === "ask" ? request.text : (request.kind === "write" && request.file?.name) || "";
       const place = { origin, askedIn: from.channel, ...options };
       const thread: Thread = { id, author: by.id, ...place, about, status: "open", head: 0, costUsd: 0 };
-      await add(id, { ...submission, request }, thread);
+      return add(id, { ...submission, request }, thread);
     },
     request: (threadId, submission) => add(threadId, { ...submission, request: clean(submission.request) }),
   };

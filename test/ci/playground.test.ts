@@ -120,9 +120,12 @@ it("does the whole job with no key, and keeps the recipe and the messages over a
   await card.getByRole("link", { name: /repl(y|ies)$/ }).click();
   await page.locator("aside").getByText("Friday docs check").first().waitFor();
   const again = page.waitForEvent("download");
-  await press("Download", card);
   await page.locator("a[download]").first().click();
   expect(await text(await (await again).createReadStream())).toContain("docs-check");
+  // A restart can be so quick that a second click by Ada would count as a repeat of her first.
+  await page.getByRole("button", { name: /^Ben/ }).click();
+  await card.getByRole("link", { name: /repl(y|ies)$/ }).click();
+  await press("Download", card);
   await expect.poll(() => page.locator("a[download]").count(), { timeout: 10_000 }).toBe(2);
   await send("/recipe show docs-check");
   await shows("Friday docs check");

@@ -11,9 +11,10 @@ import type { Intent } from "../intents.ts";
 import { readIntent, SEARCH_BOX } from "../intents.ts";
 import { replaceClicked, tell } from "../send/tell.ts";
 import type { Slack } from "../slack.ts";
+import { clickKeys } from "./click-keys.ts";
 import { asMember } from "./members.ts";
 
-/** `key` is the same for both halves of a double click, which sends the same control twice within a moment. */
+/** `key` is the same for a click that is repeated within a few seconds. */
 export interface Click extends Asking {
   body: BlockAction;
   ack(): Promise<void>;
@@ -60,6 +61,7 @@ export function listenForClicks(
   handle: ClickHandler,
   redraw: (body: BlockAction, by: Person) => Promise<void>,
 ): void {
+  const keyOf = clickKeys();
   app.action<BlockAction>({ type: "block_actions" }, async ({ body, ack: acknowledge }) => {
     let acknowledged: Promise<void> | undefined;
     const ack = () => (acknowledged ??= acknowledge());
@@ -72,9 +74,7 @@ export function listenForClicks(
         return undefined;
       }
       const intent = intentOf(body);
-      const control = `${by.id}:${body.container.message_ts ?? body.view?.id}:${JSON.stringify(intent)}`;
-      const key = `${control}:${Math.floor(Number(body.actions[0]?.action_ts) / 10)}`;
-      return intent && handle({ key, by, from, body, ack }, intent);
+      return intent && handle({ key: keyOf(body, intent), by, from, body, ack }, intent);
     });
     await ack();
     if (!answer) return;

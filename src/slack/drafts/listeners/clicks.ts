@@ -12,7 +12,7 @@ import { patternsScreen } from "../views/help.ts";
 import { applyMessage } from "./apply.ts";
 import { formFor } from "./open-form.ts";
 import { showRevision } from "./revision-screens.ts";
-import { cannotSee, type DraftListening, GONE, NOT_IN_IT, startEdit } from "./start.ts";
+import { cannotSee, type DraftListening, GONE, JUST_ASKED, NOT_IN_IT, startEdit } from "./start.ts";
 
 const TITLES = {
   playbook: "Playbook",
@@ -34,6 +34,7 @@ async function storeTurn(
   if (result === "duplicate" && request.kind === "decide") return notice("This request has already been decided.");
   if (result === "duplicate" && request.kind === "ask")
     return notice("This has already been tried again. See the newest answer.");
+  if (result === "duplicate" && request.kind === "download") return JUST_ASKED;
   return body.view ? notice("The answer will be in the thread.") : undefined;
 }
 
@@ -56,6 +57,8 @@ export async function onDraftClick(
   const thread = "thread" in intent && !(await isForApprover(drafting, intent, by.id)) && intent.thread;
   const seen = { channel: body.channel?.id, revision: "revision" in intent ? intent.revision : undefined };
   if (thread && (await cannotSee(slack, db, by.id, thread, seen))) return NOT_IN_IT;
+  const startThread = async (request: Request, answer?: Message) =>
+    (await threads.start({ key, by, from, request })) === "duplicate" ? JUST_ASKED : answer;
   switch (intent.do) {
     case "save":
       return storeTurn(threads, click, intent.thread, {
@@ -71,8 +74,7 @@ export async function onDraftClick(
     case "download":
       return storeTurn(threads, click, intent.thread, { kind: "download", revision: intent.revision }, key);
     case "download-saved":
-      await threads.start({ key, by, from, request: { kind: "download", name: intent.name } });
-      return notice("Recipebot will send you the files in a DM.");
+      return startThread({ kind: "download", name: intent.name }, notice("Recipebot will send you the files in a DM."));
     case "apply":
       return applyMessage(drafting, click, intent);
     case "discard":
@@ -99,8 +101,7 @@ export async function onDraftClick(
     }
     case "change": {
       const { do: kind, ...change } = intent;
-      await threads.start({ key, by, from, request: { kind, ...change } });
-      return body.view && notice("Recipebot will message you the answer.");
+      return startThread({ kind, ...change }, body.view && notice("Recipebot will message you the answer."));
     }
     case "edit":
       return (

@@ -28,6 +28,7 @@ export interface DraftListening extends TeamCatalog {
 
 export type Ask = Extract<Request, { kind: "ask" }>;
 
+export const JUST_ASKED = notice("You asked for that a moment ago, so Recipebot does it only once.");
 export const GONE = notice("That draft is not in Recipebot's store any more. Start a new one.");
 
 export const NOT_IN_IT = notice(
@@ -95,6 +96,6 @@ export async function startEdit(drafting: DraftListening, asking: Asking, typed:
       `\`${name}\` is a playbook folder, so it is edited in its files. \`${commands.draft}\` makes a recipe that you can edit here.`,
     );
   }
-  await drafting.threads.start({ ...asking, request: { kind: "open", name } });
-  return undefined;
+  const stored = await drafting.threads.start({ ...asking, request: { kind: "open", name } });
+  return stored === "duplicate" ? JUST_ASKED : undefined;
 }
