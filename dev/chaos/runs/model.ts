@@ -6,7 +6,10 @@ import { type Mark, markIn } from "./recipes.ts";
 
 /** About $0.10, and nearly as much as a step may write. */
 const LONG = " and so on".repeat(3500);
-/** Long enough for all lanes of a run to have begun. */
+/**
+ * Long enough for all lanes of a run to have begun. It counts from the run's first call to a process: calls that a kill
+ * cut off count as spent, which can leave a run with money for only one lane at a time.
+ */
 const WIDE_MS = 5000;
 
 export interface StepCall extends Mark {
@@ -18,6 +21,7 @@ export interface StepCall extends Mark {
   /** The calls of the same run that were being answered when it came, with itself. */
   atOnce: number;
   isOpen: boolean;
+  at: number;
 }
 
 export const answersIn = (text: string): string[] => text.match(/answer-\d+/g) ?? [];
@@ -42,16 +46,17 @@ export function upsetModel(plan: Plan, calls: StepCall[]): FakeModel {
   model.respondToSteps(async (request) => {
     const mark = markIn(request.user);
     if (!mark) throw new Error(`This step has no mark: ${request.user}`);
-    const ofRun = calls.filter(({ run }) => run === mark.run);
+    const ofRun = calls.filter((call) => call.run === mark.run && call.model === model);
     const dice = diceFor(
       plan,
       `${mark.name} ${mark.part} call ${calls.filter(({ name }) => name === mark.name).length}`,
     );
     const fault = dice.chance(plan.faults) ? dice.pick(MODEL_FAULTS) : undefined;
-    const atOnce = ofRun.filter((call) => call.isOpen && call.model === model).length + 1;
-    const call = { ...mark, model, request, answer: `answer-${calls.length}`, fault, atOnce, isOpen: true };
+    const atOnce = ofRun.filter((call) => call.isOpen).length + 1;
+    const [answer, at] = [`answer-${calls.length}`, Date.now()];
+    const call = { ...mark, model, request, answer, fault, atOnce, isOpen: true, at };
     calls.push(call);
-    await (mark.name.startsWith("wide") ? sleep(WIDE_MS) : dice.pause(1200));
+    await (mark.name.startsWith("wide") ? sleep(Math.max(0, (ofRun[0] ?? call).at + WIDE_MS - at)) : dice.pause(1200));
     call.isOpen = false;
     if (fault) return { fault, retryAfterSeconds: 1, text: '{"result":"' };
     return { result: call.answer + (mark.name.startsWith("costly") ? LONG : "") };
