@@ -1,4 +1,5 @@
 import type { Logger } from "pino";
+import { HOUR_MS } from "../durations.ts";
 import { codeOf, Fault, Unavailable } from "../fault.ts";
 import { forgetPost } from "../store/posts.ts";
 import type { Outcome } from "../store/records.ts";
@@ -35,7 +36,7 @@ function sendWithRetries<Result>(claimed: ClaimedTurn, send: () => Promise<Resul
   return claimed.retry(() =>
     send().catch(async (cause: unknown) => {
       const first = cause instanceof Unavailable && (await noteAttempt(claimed, outageKey(claimed)));
-      const overdue = first && Date.now() - Date.parse(first.at) > MOST_WAIT_HOURS * 3_600_000;
+      const overdue = first && Date.now() - Date.parse(first.at) > MOST_WAIT_HOURS * HOUR_MS;
       if (++tries < LEAST_TRIES || !overdue) throw cause;
       const text = `Recipebot could not post for ${MOST_WAIT_HOURS} hours and gave up on this request. Ask again.`;
       throw new Fault("GAVE_UP", text, { cause });

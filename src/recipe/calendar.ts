@@ -1,9 +1,10 @@
 // What a schedule's optional fields do to its cron. A day is its midnight, held in the UTC fields of a time.
+
 import { Cron } from "croner";
+import { DAY_MS } from "../durations.ts";
 import { type ParsedCron, parseCron } from "./cron.ts";
 import { type Place, placeOf, weekendIn } from "./holidays.ts";
 import { calendarSchema, type ScheduleStart } from "./schema.ts";
-import { DAY } from "./zones.ts";
 
 export interface Schedule extends Omit<ScheduleStart, "cron"> {
   cron: ParsedCron;
@@ -46,8 +47,8 @@ const weekdayOf = (day: number) => new Date(day).getUTCDay();
 
 export function workingDaysAround(schedule: Schedule, day: number): number[] {
   const [date, week] = [new Date(day), workingWeek(schedule)];
-  const first = day - (date.getUTCDate() - 1) * DAY;
-  return Array.from({ length: 31 }, (_, index) => first + index * DAY).filter(
+  const first = day - (date.getUTCDate() - 1) * DAY_MS;
+  return Array.from({ length: 31 }, (_, index) => first + index * DAY_MS).filter(
     (one) =>
       new Date(one).getUTCMonth() === date.getUTCMonth() &&
       week.includes(weekdayOf(one)) &&
@@ -61,7 +62,7 @@ function plannedDays(schedule: Schedule): (day: number) => boolean {
   const days = new Cron(["0", "0", ...cron.fields.slice(2)].join(" "), { utcOffset: 0 });
   const isItsTurn = (day: number) => {
     if (!every) return true;
-    const passed = Math.floor((day - Date.parse(every.from)) / (every.unit === "week" ? 7 * DAY : DAY));
+    const passed = Math.floor((day - Date.parse(every.from)) / (every.unit === "week" ? 7 * DAY_MS : DAY_MS));
     return passed >= 0 && passed % every.count === 0;
   };
   const isTheWorkingDay = (day: number) =>
@@ -76,7 +77,7 @@ function runningDays(schedule: Schedule): (day: number) => boolean {
   if (!holidays || !place || workingDay) return isPlanned;
   const isFree = (day: number) => place.weekend.includes(weekdayOf(day)) || place.isHoliday(day);
   const isAvoided = holidays.weekends ? isFree : place.isHoliday;
-  const back = holidays.rule === "next" ? -DAY : DAY;
+  const back = holidays.rule === "next" ? -DAY_MS : DAY_MS;
   return (day) => {
     if (isPlanned(day) && !isAvoided(day)) return true;
     if (holidays.rule === "skip" || isFree(day)) return false;
@@ -89,8 +90,8 @@ function runningDays(schedule: Schedule): (day: number) => boolean {
 export function* daysWithRuns(schedule: Schedule, from: number): Generator<number> {
   const hasRun = runningDays(schedule);
   // A first run may be moved to before `every.from`, but no stretch of free days lasts a month.
-  let day = Math.max(from, schedule.every ? Date.parse(schedule.every.from) - 31 * DAY : from);
-  for (let last = day; day - last < YEARS_AHEAD * 366 * DAY; day += DAY) {
+  let day = Math.max(from, schedule.every ? Date.parse(schedule.every.from) - 31 * DAY_MS : from);
+  for (let last = day; day - last < YEARS_AHEAD * 366 * DAY_MS; day += DAY_MS) {
     if (!hasRun(day)) continue;
     last = day;
     yield day;

@@ -1,10 +1,10 @@
 // Public holidays, from the package date-holidays. Its data is by commenthol and contributors, under CC BY-SA 4.0.
+
 import { createRequire } from "node:module";
 import type Holidays from "date-holidays";
 import * as z from "zod";
-import { DAY } from "./zones.ts";
+import { DAY_MS, HOUR_MS } from "../durations.ts";
 
-const HOUR = DAY / 24;
 const SATURDAY_AND_SUNDAY = [6, 0];
 
 /** A country or one of its regions. A day is its midnight, held in the UTC fields of a time. */
@@ -50,10 +50,11 @@ function weekendOf(country: string): number[] {
 /** The days whose noon is in a holiday, so that neither an eve nor a free afternoon counts. */
 function daysOf({ date, start, end }: ReturnType<Holidays["getHolidays"]>[number]): number[] {
   const [day = "", time = "", eve = "0"] = date.split(" ");
-  const begins = Date.parse(`${day}T${time}Z`) + (Number(eve) / 100) * HOUR;
+  const begins = Date.parse(`${day}T${time}Z`) + (Number(eve) / 100) * HOUR_MS;
   const ends = begins + end.getTime() - start.getTime();
   const days: number[] = [];
-  for (let noon = Date.parse(day) + DAY / 2; noon < ends; noon += DAY) if (noon > begins) days.push(noon - DAY / 2);
+  for (let noon = Date.parse(day) + DAY_MS / 2; noon < ends; noon += DAY_MS)
+    if (noon > begins) days.push(noon - DAY_MS / 2);
   return days;
 }
 
@@ -74,7 +75,7 @@ function readPlace(code: string): Place | undefined {
     weekend: weekendOf(country),
     isHoliday(day) {
       // A holiday of several days may have begun in the year before.
-      return [day, day - 14 * DAY].some((one) => daysIn(new Date(one).getUTCFullYear()).has(day));
+      return [day, day - 14 * DAY_MS].some((one) => daysIn(new Date(one).getUTCFullYear()).has(day));
     },
   };
 }

@@ -1,5 +1,5 @@
-const MINUTE = 60_000;
-export const DAY = 1440 * MINUTE;
+import { DAY_MS, MINUTE_MS } from "../durations.ts";
+
 /** More than there are zones, though each can be spelt in any case. */
 const MOST_CLOCKS = 1000;
 
@@ -33,7 +33,7 @@ export const isTimezone = (text: string): boolean =>
 
 function offsetAt(clock: Intl.DateTimeFormat, time: number): number {
   const [, sign, hours = 0, minutes = 0] = /GMT([+-])(\d+):(\d+)/.exec(clock.format(time)) ?? [];
-  return (sign === "-" ? -1 : 1) * (Number(hours) * 60 + Number(minutes)) * MINUTE;
+  return (sign === "-" ? -1 : 1) * (Number(hours) * 60 + Number(minutes)) * MINUTE_MS;
 }
 
 /** What the wall clock shows in a zone, held in the UTC fields of a date. */
@@ -44,8 +44,8 @@ export const wallClock = (zone: string, at: Date): Date =>
 function changeBetween(clock: Intl.DateTimeFormat, from: number, to: number): number {
   const before = offsetAt(clock, from);
   let [early, late] = [from, to];
-  while (late - early > MINUTE) {
-    const middle = early + Math.floor((late - early) / 2 / MINUTE) * MINUTE;
+  while (late - early > MINUTE_MS) {
+    const middle = early + Math.floor((late - early) / 2 / MINUTE_MS) * MINUTE_MS;
     if (offsetAt(clock, middle) === before) early = middle;
     else late = middle;
   }
@@ -53,7 +53,7 @@ function changeBetween(clock: Intl.DateTimeFormat, from: number, to: number): nu
 }
 
 /** The day that the wall clock shows, as its midnight in the UTC fields of a time. */
-export const dayIn = (zone: string, at: Date): number => Math.floor(wallClock(zone, at).getTime() / DAY) * DAY;
+export const dayIn = (zone: string, at: Date): number => Math.floor(wallClock(zone, at).getTime() / DAY_MS) * DAY_MS;
 
 /**
  * When the wall clock shows these minutes of a day, in order. As in croner, a single time happens once whatever the
@@ -61,10 +61,10 @@ export const dayIn = (zone: string, at: Date): number => Math.floor(wallClock(zo
  */
 export function instantsOn(zone: string, day: number, minutes: number[]): number[] {
   const clock = clockOf(zone);
-  const [early, late] = [day - DAY, day + 2 * DAY];
+  const [early, late] = [day - DAY_MS, day + 2 * DAY_MS];
   const [before, after] = [offsetAt(clock, early), offsetAt(clock, late)];
   const change = before === after ? late : changeBetween(clock, early, late);
-  const shown = (offset: number) => minutes.map((minute) => day + minute * MINUTE - offset);
+  const shown = (offset: number) => minutes.map((minute) => day + minute * MINUTE_MS - offset);
   const instants = [...shown(before).filter((at) => at < change), ...shown(after).filter((at) => at >= change)];
   return minutes.length === 1 ? [instants[0] ?? change] : instants;
 }
@@ -78,19 +78,19 @@ export interface ClockChange {
 /** The zone's clock changes in the year from today. */
 export function clockChanges(zone: string, now: Date): ClockChange[] {
   const clock = clockOf(zone);
-  const from = Math.floor(now.getTime() / DAY) * DAY;
+  const from = Math.floor(now.getTime() / DAY_MS) * DAY_MS;
   const changes: ClockChange[] = [];
   // No zone changes its clocks twice in a fortnight.
-  for (let start = from; start < from + 366 * DAY; start += 14 * DAY) {
-    const [early, late] = [start, start + 14 * DAY];
+  for (let start = from; start < from + 366 * DAY_MS; start += 14 * DAY_MS) {
+    const [early, late] = [start, start + 14 * DAY_MS];
     const [before, after] = [offsetAt(clock, early), offsetAt(clock, late)];
     if (before === after) continue;
     const first = changeBetween(clock, early, late) + Math.min(before, after);
     changes.push({
       effect: after > before ? "skips" : "repeats",
       minutes: Array.from(
-        { length: Math.abs(after - before) / MINUTE },
-        (_, index) => new Date(first + index * MINUTE),
+        { length: Math.abs(after - before) / MINUTE_MS },
+        (_, index) => new Date(first + index * MINUTE_MS),
       ),
     });
   }

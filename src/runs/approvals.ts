@@ -1,3 +1,4 @@
+import { DAY_MS, HOUR_MS } from "../durations.ts";
 import type { Piece } from "../recipe/expand.ts";
 import type { Decision } from "../store/decisions.ts";
 import {
@@ -16,9 +17,8 @@ import type { Journal } from "./journal.ts";
 import type { ClaimedRun, Messenger } from "./messenger.ts";
 import { postName } from "./messenger.ts";
 
-const HOUR_MS = 3_600_000;
 const USUAL_HOURS = 72;
-const REMIND_AFTER_MS = 24 * HOUR_MS;
+const REMIND_AFTER_MS = DAY_MS;
 
 function endingOf(decisions: Decision[], until: number): ApprovalEnding | undefined {
   const no = decisions.find(({ decision }) => decision === "reject");

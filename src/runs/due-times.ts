@@ -1,3 +1,4 @@
+import { HOUR_MS } from "../durations.ts";
 import { nextRuns } from "../recipe/schedule.ts";
 import type { Activation } from "../store/activations.ts";
 import { listActivations, lockActivation, saveActivation } from "../store/activations.ts";
@@ -7,7 +8,7 @@ import { readSetup } from "../store/setups.ts";
 import type { Db } from "../store/tables.ts";
 
 /** After downtime, a run that is later than this would do more harm than good. */
-const LATEST_MS = 3_600_000;
+const LATEST_MS = HOUR_MS;
 /** A long downtime is worked through in several transactions. */
 const MOST_AT_ONCE = 200;
 

@@ -1,12 +1,12 @@
 // Bounds what events can set off, such as a loop through another app. Each run has a slot, and no hour holds too many.
 
+import { HOUR_MS } from "../durations.ts";
 import { lockActivation } from "../store/activations.ts";
 import type { Run, RunEnding } from "../store/run-records.ts";
 import { nthLatestSlot, setSlot } from "../store/runs.ts";
 import type { Store } from "../store/store.ts";
 import type { Journal } from "./journal.ts";
 
-const HOUR_MS = 3_600_000;
 /** How long a slot can be used after its time. */
 const SLOT_MS = 60_000;
 

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Logger } from "pino";
+import { HOUR_MS } from "../durations.ts";
 import { codeOf, Unavailable } from "../fault.ts";
 import { markTold, readNotice } from "../store/notices.ts";
 import { isOutage } from "../store/outage.ts";
@@ -15,7 +16,7 @@ import type { Messenger } from "./messenger.ts";
 
 const POLL_MS = 100;
 /** Slack reports some lasting faults as passing ones, and those must end too. */
-const GIVE_UP_MS = 12 * 3_600_000;
+const GIVE_UP_MS = 12 * HOUR_MS;
 
 /** Tells a person what has been stored for them. */
 export const createNoticeWorker =

@@ -1,5 +1,6 @@
 import pLimit, { type LimitFunction } from "p-limit";
 import { dollars } from "../dollars.ts";
+import { HOUR_MS } from "../durations.ts";
 import { Fault, Unavailable } from "../fault.ts";
 import type { Budget } from "../model/budget.ts";
 import type { Call, CallResult, Effort } from "../model/call.ts";
@@ -31,7 +32,7 @@ export interface Paying {
 }
 
 /** A run's own lanes may hold its money, one after another. */
-const LONGEST_WAIT_MS = 3_600_000;
+const LONGEST_WAIT_MS = HOUR_MS;
 
 export const runScope = (id: string): string => `run:${id}`;
 

@@ -3,6 +3,7 @@
 
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Logger } from "pino";
+import { HOUR_MS } from "../durations.ts";
 import { Fault, Unavailable } from "../fault.ts";
 import { matchesEvent } from "../recipe/events.ts";
 import { reposOf } from "../recipe/team.ts";
@@ -22,7 +23,7 @@ import { obstacleIn } from "./prepare.ts";
 import type { RunScheduler } from "./scheduler.ts";
 
 const GITHUB_MS = 60_000;
-const SLACK_MS = 3_600_000;
+const SLACK_MS = HOUR_MS;
 const TICK_MS = 1000;
 const AT_ONCE = 5;
 /** A shorter outage loses nothing, since the next poll goes on from the same place. */

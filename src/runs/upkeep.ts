@@ -2,6 +2,7 @@
 
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Logger } from "pino";
+import { DAY_MS, HOUR_MS } from "../durations.ts";
 import { pruningBatches } from "../store/prune.ts";
 import { takeEndedRuns } from "../store/run-log.ts";
 import type { Run } from "../store/run-records.ts";
@@ -9,8 +10,7 @@ import type { Store } from "../store/store.ts";
 
 const LOOK_MS = 1000;
 const LOGGED_AT_ONCE = 50;
-const PRUNE_EVERY_MS = 3_600_000;
-const DAY_MS = 86_400_000;
+const PRUNE_EVERY_MS = HOUR_MS;
 /** Between two writes, so that a backlog leaves most of the store's time to people. */
 const BREAK_MS = 10;
 

@@ -1,6 +1,7 @@
 // When each entry of the catalog was last run, or loaded by an agent.
 
 import { sql } from "kysely";
+import { HOUR_MS } from "../durations.ts";
 import { FIRST_FORMAT_WITH_RUNS, readVersion, SCHEMA_VERSION } from "./migrations.ts";
 import type { Engine } from "./store.ts";
 import type { Db } from "./tables.ts";
@@ -13,7 +14,7 @@ export interface LastUse {
 }
 
 /** A load within this of the recorded one is not written. */
-const LOAD_GAP_MS = 3_600_000;
+const LOAD_GAP_MS = HOUR_MS;
 
 // A literal, so that the planner can use the partial index.
 const didRun = sql<boolean>`started_at is not null and kind <> 'test' and state <> 'skipped'`;

@@ -4,7 +4,7 @@ import { expect, it } from "vitest";
 
 const CORE = ["recipe", "model", "drafter", "store", "catalog", "work", "drafts", "runs", "export"];
 
-const LEAVES = ["deadline.ts", "dollars.ts", "fault.ts", "network.ts", "package.ts"];
+const LEAVES = ["deadline.ts", "dollars.ts", "durations.ts", "fault.ts", "network.ts", "package.ts"];
 
 /** Besides itself and the leaves. */
 const MAY_IMPORT = {

@@ -1,10 +1,11 @@
 import { dollars } from "../../dollars.ts";
+import { DAY_MS } from "../../durations.ts";
 import { daysWithRuns, hasCalendar, readSchedule, type Schedule } from "../calendar.ts";
 import { CRON_FIELDS, isUneven, lengthsOf, mostDaysPerMonth, type ParsedCron, parseCron, splitCron } from "../cron.ts";
 import { clockTime } from "../cron-words.ts";
 import { mostRunsPerMonth, nextRuns, timesIn } from "../schedule.ts";
 import { counted, quoted } from "../words.ts";
-import { clockChanges, DAY, isTimezone, zoneName } from "../zones.ts";
+import { clockChanges, isTimezone, zoneName } from "../zones.ts";
 import { checkCalendarFields, checkWorkingDay } from "./calendar.ts";
 import type { Report, Subject } from "./subject.ts";
 
@@ -66,7 +67,7 @@ function checkClock(schedule: Schedule, { now, report }: Subject): void {
   for (const change of clockChanges(timezone, now)) {
     const [time] = timesIn(change, schedule);
     if (!time) continue;
-    const midnight = time.getTime() - (time.getTime() % DAY);
+    const midnight = time.getTime() - (time.getTime() % DAY_MS);
     if (daysWithRuns(schedule, midnight).next().value !== midnight) continue;
     const [day, clock] = [time.toISOString().slice(0, 10), clockTime(time.getUTCHours(), time.getUTCMinutes())];
     const risk = change.effect === "skips" ? "be late or left out" : "happen twice";

@@ -1,11 +1,11 @@
 // Messages that ask for a playbook, or that continue one.
 
-const HOUR_MS = 3_600_000;
 const ASKING = /^(?:please,? )?(?:run|use)\s+(?:the\s+)?(.+)/is;
 /** Words that say no more than where. Any others may describe an automation. */
 const ONLY_WHERE =
   /^(?:(?:playbook|recipe|on|for|with|in|this|that|the|thread|message|one|here|now|please)\b|[\s.,!])*$/i;
 
+import { DAY_MS, HOUR_MS } from "../../durations.ts";
 import { findConversation } from "../../store/conversations.ts";
 import type { Person } from "../../store/records.ts";
 import type { Run } from "../../store/run-records.ts";
@@ -43,7 +43,7 @@ async function continuedRun(db: Db, said: Said): Promise<Run | undefined> {
   const last = (root || inDm) && (await findConversation(db, { channel, thread: root ?? "", person: message.user }));
   if (!last) return undefined;
   const age = Date.now() - Date.parse(last.at);
-  const goesOn = !root ? last.asked && age < HOUR_MS : inDm || ((last.asked || mentioned) && age < 24 * HOUR_MS);
+  const goesOn = !root ? last.asked && age < HOUR_MS : inDm || ((last.asked || mentioned) && age < DAY_MS);
   return goesOn ? findRun(db, last.runId) : undefined;
 }
 

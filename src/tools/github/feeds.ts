@@ -1,4 +1,5 @@
 // For each kind of event, the lists that show it and how an entry becomes an event.
+import { DAY_MS } from "../../durations.ts";
 import { FAILED, type WorkflowRun } from "./ci.ts";
 import type { Answer, Client, Data } from "./client.ts";
 import { nothingIf } from "./faults.ts";
@@ -146,7 +147,7 @@ const failures = (status: (typeof FAILED)[number]) =>
       return { ...answer, data: answer.data.workflow_runs };
     },
     // The list is in order of starting, and a run can fail, or be tried again, a day after that.
-    restBefore: (runs) => lastCreated(runs) + 86_400_000,
+    restBefore: (runs) => lastCreated(runs) + DAY_MS,
     sight(run) {
       if (!CHECKS.includes(run.event)) return undefined;
       return {

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { DAY_MS } from "../../durations.ts";
 import { checksOf } from "./ci.ts";
 import type { Data } from "./client.ts";
 import { gitHubTool, inRepo, type Scope } from "./define.ts";
@@ -23,7 +24,6 @@ interface Remark {
   text: string;
 }
 
-const DAY_MS = 86_400_000;
 const MAX_REMARKS = 500;
 
 export function issueRow(issue: Listed, show: Show, ...extra: string[]): string {

@@ -1,7 +1,7 @@
+import { DAY_MS, HOUR_MS, MINUTE_MS } from "../../durations.ts";
 import { wallClock } from "../../recipe/zones.ts";
 
-const DAY = 86_400_000;
-const UNITS: Record<string, number> = { m: 60_000, h: 3_600_000, d: DAY, w: 7 * DAY };
+const UNITS: Record<string, number> = { m: MINUTE_MS, h: HOUR_MS, d: DAY_MS, w: 7 * DAY_MS };
 const AGO = /^(\d{1,5}) ?(m(?:in(?:ute)?s?)?|h(?:ours?)?|d(?:ays?)?|w(?:eeks?)?)(?: ago)?$/i;
 const DATE = /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d(?::\d\d(?:\.\d+)?)?) ?(Z|UTC|[+-]\d\d:\d\d)?)?$/;
 
@@ -13,13 +13,13 @@ function fromWallClock(zone: string, wall: number): number {
 
 /** Milliseconds since 1970, or nothing if the text is no time. A day stands for its start or its end. */
 export function timeOf(text: string, edge: "start" | "end", zone: string, now: Date): number | undefined {
-  const day = (midnight: number) => fromWallClock(zone, midnight + (edge === "end" ? DAY : 0));
+  const day = (midnight: number) => fromWallClock(zone, midnight + (edge === "end" ? DAY_MS : 0));
   const word = text.trim().toLowerCase();
   if (word === "now") return now.getTime();
   // What `{{run.previous}}` is before the first run.
   if (word === "never") return edge === "start" ? 0 : undefined;
   const daysAgo = ["today", "yesterday"].indexOf(word);
-  if (daysAgo >= 0) return day((Math.floor(wallClock(zone, now).getTime() / DAY) - daysAgo) * DAY);
+  if (daysAgo >= 0) return day((Math.floor(wallClock(zone, now).getTime() / DAY_MS) - daysAgo) * DAY_MS);
   const [, count, unit = ""] = AGO.exec(word) ?? [];
   if (count) return Math.max(0, now.getTime() - Number(count) * (UNITS[unit.charAt(0)] ?? 0));
 
