@@ -4,7 +4,7 @@ import { codeOf, Fault, Unavailable } from "../fault.ts";
 import { forgetPost } from "../store/posts.ts";
 import type { Outcome } from "../store/records.ts";
 import { markDelivered, returnTurn } from "../store/turns.ts";
-import { takeClaim } from "../work/claim.ts";
+import { endsClaim, takeClaim } from "../work/claim.ts";
 import { noteAttempt } from "../work/once.ts";
 import type { StopSignals, Worker } from "../work/queue.ts";
 import type { Retry } from "../work/retry.ts";
@@ -51,12 +51,11 @@ export function createDraftWorker(
   log: Logger,
   { stopping, stopped }: StopSignals,
 ): Worker {
-  const mustStop = (error: unknown) => stopped.aborted || codeOf(error) === "CLAIM_LOST";
   const idsOf = ({ turn }: ClaimedTurn) => ({ thread: turn.threadId, request: `${turn.threadId}:${turn.number}` });
 
   /** A fault in one turn must not block the thread. */
   function logUnlessStopping(claimed: ClaimedTurn, err: unknown): void {
-    if (mustStop(err)) throw err;
+    if (endsClaim(err, stopped)) throw err;
     log.error({ ...idsOf(claimed), err }, "turn failed");
   }
 
@@ -119,7 +118,7 @@ export function createDraftWorker(
       }
       return false;
     } catch (error) {
-      if (!mustStop(error)) throw error;
+      if (!endsClaim(error, stopped)) throw error;
       const turn = claimed?.turn;
       if (turn && codeOf(error) !== "CLAIM_LOST") await claimed?.write((tx) => returnTurn(tx, turn));
       return false;

@@ -1,14 +1,14 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Logger } from "pino";
 import { HOUR_MS } from "../durations.ts";
-import { codeOf, Unavailable } from "../fault.ts";
+import { Unavailable } from "../fault.ts";
 import { markTold, readNotice } from "../store/notices.ts";
 import { isOutage } from "../store/outage.ts";
 import { isClosing } from "../store/runs.ts";
 import { hashOf } from "../store/setups.ts";
 import type { Store } from "../store/store.ts";
 import { pendingOf } from "../store/wakes.ts";
-import { takeClaim } from "../work/claim.ts";
+import { endsClaim, takeClaim } from "../work/claim.ts";
 import type { StopSignals, Worker } from "../work/queue.ts";
 import type { Retry } from "../work/retry.ts";
 import { retryThroughOutage } from "../work/retry.ts";
@@ -24,7 +24,6 @@ export const createNoticeWorker =
   async (id) => {
     const retry: Retry = (work) =>
       retryThroughOutage(work, stopped, (err) => log.warn({ notice: id, err }, "waiting out an outage"));
-    const mustStop = (error: unknown) => stopping.aborted || codeOf(error) === "CLAIM_LOST";
     try {
       if ((await retry(() => pendingOf(store.db, "notices", id))) === 0) return true;
       const claim = await takeClaim(store, { table: "notices", id }, retry);
@@ -35,14 +34,14 @@ export const createNoticeWorker =
       await retry(() =>
         messenger.tell(claim, `notice:${hashOf(id)}`, notice).catch((err: unknown) => {
           const mayPass = (err instanceof Unavailable || isOutage(err)) && Date.now() - Date.parse(at) < GIVE_UP_MS;
-          if (mayPass || mustStop(err)) throw err;
+          if (mayPass || endsClaim(err, stopping)) throw err;
           log.error({ notice: id, err }, "notice not sent");
         }),
       );
       await claim.write((tx) => markTold(tx, id));
       return true;
     } catch (error) {
-      if (mustStop(error)) return false;
+      if (endsClaim(error, stopping)) return false;
       throw error;
     }
   };

@@ -1,7 +1,6 @@
 import { setMaxListeners } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Logger } from "pino";
-import { codeOf } from "../fault.ts";
 import { setClaim } from "../store/claims.ts";
 import { endDecisions } from "../store/decisions.ts";
 import { readJournal, writeJournal } from "../store/journal.ts";
@@ -12,7 +11,7 @@ import { findSetup } from "../store/setups.ts";
 import { timestamp } from "../store/tables.ts";
 import { answerCalls, closeCalls, pendingOf } from "../store/wakes.ts";
 import type { Claim } from "../work/claim.ts";
-import { takeClaim } from "../work/claim.ts";
+import { endsClaim, takeClaim } from "../work/claim.ts";
 import type { StopSignals, Worker } from "../work/queue.ts";
 import type { Retry } from "../work/retry.ts";
 import { retryThroughOutage } from "../work/retry.ts";
@@ -51,12 +50,11 @@ export function createRunWorker(
   onEnd: () => void,
 ): Worker {
   const { store } = dependencies;
-  const mustStop = (error: unknown) => stopped.aborted || codeOf(error) === "CLAIM_LOST";
 
   /** What people are shown must not keep a run from ending, so it is tried for a while, and then only logged. */
   const show = ({ run }: ClaimedRun, work: () => Promise<void>) =>
     retryForAWhile(stopped)(work).catch((err: unknown) => {
-      if (mustStop(err)) throw err;
+      if (endsClaim(err, stopped)) throw err;
       log.warn({ run: run.id, err }, "a run's state could not be shown");
     });
 
@@ -93,7 +91,7 @@ export function createRunWorker(
     } catch (err) {
       // A run that is handed back did not kill its process. If this write fails, that only costs it an attempt.
       if (stopped.aborted) await claim.write((tx) => noteProgress(tx, run.id, activeMs())).catch(() => {});
-      if (mustStop(err)) throw err;
+      if (endsClaim(err, stopped)) throw err;
       if (!cancel.signal.aborted) log.error({ run: run.id, err }, "run broke down");
       return { ending: BROKE_DOWN };
     } finally {
@@ -155,7 +153,7 @@ export function createRunWorker(
         await advance(id, retry, seen);
       }
     } catch (error) {
-      if (!mustStop(error)) throw error;
+      if (!endsClaim(error, stopped)) throw error;
     }
     return false;
   };

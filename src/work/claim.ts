@@ -1,3 +1,4 @@
+import { codeOf } from "../fault.ts";
 import type { Claimable } from "../store/claims.ts";
 import { claimOf, lockClaimed, setClaim } from "../store/claims.ts";
 import type { Store } from "../store/store.ts";
@@ -23,3 +24,6 @@ export async function takeClaim(store: Store, row: Claimable, retry: Retry): Pro
     isHeld: async () => (await claimOf(store.db, row)) === token,
   };
 }
+
+/** Whether an error ends a worker's part in a row, which the next worker takes up: its server stops, or its claim is gone. */
+export const endsClaim = (error: unknown, stop: AbortSignal): boolean => stop.aborted || codeOf(error) === "CLAIM_LOST";
