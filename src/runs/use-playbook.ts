@@ -10,7 +10,7 @@ import type { Happening, PlaybookUse, Run, Setup, Source } from "../store/run-re
 import type { Db } from "../store/tables.ts";
 import { fromJson } from "../store/tables.ts";
 import { referenceTools } from "../tools/reference-files.ts";
-import { threadText } from "../tools/slack/read-thread.ts";
+import { readThreadPage } from "../tools/slack/read-thread.ts";
 import type { Reading } from "../tools/slack/transcript.ts";
 import type { Tool } from "../tools/tool.ts";
 import type { Toolbox } from "../tools/toolbox.ts";
@@ -86,9 +86,10 @@ async function findReach(
 async function readThread({ slack }: Toolbox, thread: string, reading: Reading): Promise<string> {
   const pages: string[] = [];
   for (let page: string | undefined; slack && pages.length < THREAD_PAGES; ) {
-    pages.push(await threadText(slack, thread, page, reading));
-    page = /call again with page "([\d.]+)"\.\]\s*$/.exec(pages.at(-1) ?? "")?.[1];
-    if (!page) break;
+    const { text, next } = await readThreadPage(slack, thread, page, reading);
+    pages.push(text);
+    if (!next) break;
+    page = next;
   }
   return pages.join("\n");
 }

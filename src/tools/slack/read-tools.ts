@@ -5,7 +5,7 @@ import { type CallContext, defineTool, type Tool, type ToolCall } from "../tool.
 import { createProfiles } from "./profiles.ts";
 import { channelText } from "./read-channel.ts";
 import { membersText, personText } from "./read-people.ts";
-import { threadText } from "./read-thread.ts";
+import { readThreadPage } from "./read-thread.ts";
 import type { SlackAccess } from "./reading.ts";
 import { timeOf, tsOf } from "./times.ts";
 import type { Reading, SlackReader } from "./transcript.ts";
@@ -86,7 +86,11 @@ export const slackReadTools = (slack: SlackReader): Tool[] => [
     call({ link, page }) {
       const { name, thread } = placeOf(link) ?? {};
       if (!name || !thread) throw new Fault("TOOL_INPUT_INVALID", "Give the link to one Slack message.");
-      return inChannel(name, "Read a thread in", (reading) => threadText(slack, thread, page, reading));
+      return inChannel(
+        name,
+        "Read a thread in",
+        async (reading) => (await readThreadPage(slack, thread, page, reading)).text,
+      );
     },
   }),
   defineTool({
