@@ -11,8 +11,8 @@ import {
 } from "../store/decisions.ts";
 import type { ApprovalEnding, Run } from "../store/run-records.ts";
 import type { Retry } from "../work/retry.ts";
+import type { Visit } from "./effects.ts";
 import { Paused } from "./halts.ts";
-import type { Visit } from "./interpreter.ts";
 import type { Journal } from "./journal.ts";
 import type { ClaimedRun, Messenger } from "./messenger.ts";
 import { postName } from "./messenger.ts";

@@ -2,76 +2,28 @@
 // seen by people goes through `Effects`, which answer from the journal what has been done before.
 
 import { Fault } from "../fault.ts";
-import type { Piece, Scope } from "../recipe/expand.ts";
+import type { Scope } from "../recipe/expand.ts";
 import { expand, laneItems, passedInputs, textOf, typedInputs, withInputs } from "../recipe/expand.ts";
 import { textsIn } from "../recipe/paths.ts";
 import type { Recipient } from "../recipe/recipients.ts";
 import { recipientsOf } from "../recipe/recipients.ts";
 import { referencesIn } from "../recipe/references.ts";
-import type { Answer } from "../recipe/results.ts";
 import { lanesResult } from "../recipe/results.ts";
-import type { Recipe, Step, StepOf } from "../recipe/schema.ts";
+import type { Step, StepOf } from "../recipe/schema.ts";
 import type { Question } from "../recipe/step-prompt.ts";
 import { firstWithWhen, yieldsList } from "../recipe/steps.ts";
 import type { Team } from "../recipe/team.ts";
-import { reposOf } from "../recipe/team.ts";
 import { clip } from "../recipe/words.ts";
-import type { ApprovalEnding, Called, Happening, Memory, Setup } from "../store/run-records.ts";
-import { hashOf } from "../store/setups.ts";
+import type { Memory, Setup } from "../store/run-records.ts";
+import type { Effects, StepAnswer, Visit } from "./effects.ts";
+import type { Frame, Log } from "./frames.ts";
+import { createFrames, flatten, laneOf } from "./frames.ts";
 import { Ended, faultEnding } from "./halts.ts";
 import { inLanes } from "./lanes.ts";
 import { timeLimit } from "./time-limit.ts";
 
-/** One visit to a step. */
-export interface Visit {
-  /** The same in every pass over the run, and for no other visit. */
-  path: string;
-  title: string;
-  item?: string;
-  /** The sub-recipes around it that have a budget of their own. */
-  budgets: { path: string; name: string; usd: number }[];
-  repos: string[];
-  /** Whether an approval has been given on the way here. */
-  isApproved: boolean;
-  signal: AbortSignal;
-  note(kind: "held" | "refused", text: string): void;
-}
-
-export type StepAnswer = Exclude<Answer, { problem: string }>;
-
-export interface Effects {
-  ask(visit: Visit, question: Question, tools: string[]): Promise<StepAnswer>;
-  follow(visit: Visit, playbook: Extract<Called, { playbook: string }>, scope: Scope): Promise<StepAnswer>;
-  /** Checks all recipients that are about to be sent to, before the first is. */
-  expect(recipients: Recipient[]): void;
-  send(visit: Visit, to: Recipient[], message: Piece[]): Promise<void>;
-  approve(visit: Visit, approvers: Recipient[], question: Piece[], hours?: number): Promise<ApprovalEnding>;
-  listFiles(visit: Visit, glob: string): Promise<string[]>;
-}
-
-type Log = (Happening | Log)[];
-
-/** The steps of one recipe or lane, while they are walked. */
-interface Frame extends Omit<Visit, "title" | "note"> {
-  recipe: Recipe;
-  scope: Scope;
-  /** By step id. A lane starts with copies of its `each`'s. */
-  answers: Map<string, StepAnswer>;
-  verdicts: Map<string, boolean>;
-  /** How often each step has been visited. */
-  visits: Map<string, number>;
-  /** What `{{previous.ID}}` is known by from one run to the next. */
-  memoryKey: string;
-  atOnce?: number;
-  log: Log;
-}
-
 const LANES_AT_ONCE = 5;
 const MOST_LANES = 200;
-/** Sub-recipes in lanes multiply. */
-const MOST_VISITS = 20_000;
-
-const flatten = (log: Log): Happening[] => log.flatMap((entry) => (Array.isArray(entry) ? flatten(entry) : entry));
 
 interface Start {
   setup: Setup;
@@ -82,22 +34,9 @@ interface Start {
 }
 
 export function createInterpreter({ setup, team, facts, memory, signal }: Start, effects: Effects) {
-  const earlier = new Map(memory);
+  const { frameOf, visitOf } = createFrames(team, facts, memory);
   const remembered = new Map<string, string>();
   const log: Log = [];
-  let visited = 0;
-
-  function visitOf(frame: Frame, { id, title }: Pick<Step, "id" | "title">, suffix = ""): Visit {
-    if (++visited > MOST_VISITS)
-      throw new Fault("TOO_MANY_STEPS", "Its lanes and sub-recipes make too many steps. Use fewer items.");
-    const count = (frame.visits.get(id + suffix) ?? 0) + 1;
-    frame.visits.set(id + suffix, count);
-    const { item, budgets, repos, isApproved, signal } = frame;
-    const note: Visit["note"] = (kind, text) => frame.log.push({ kind, text, step: id, title, item });
-    const path = `${frame.path}${id}${suffix}${count > 1 ? `~${count}` : ""}`;
-    // It goes into an index and into a button, which both limit its length.
-    return { path: path.length > 150 ? hashOf(path) : path, title, item, budgets, repos, isApproved, signal, note };
-  }
 
   const about = ({ id, title }: Step, { item }: Frame) => ({ step: id, title, item });
 
@@ -192,14 +131,7 @@ export function createInterpreter({ setup, team, facts, memory, signal }: Start,
         `It has ${items.length} items, and a run has room for ${MOST_LANES}. Narrow the list.`,
       );
 
-    const lanes = items.map((item, index): Frame => {
-      const answers = new Map(frame.answers);
-      for (const { id } of [step, ...step.steps]) answers.delete(id);
-      const scope = { ...frame.scope, item, result: (id: string) => answers.get(id)?.result ?? "" };
-      const memoryKey = `${frame.memoryKey}${step.id}[${clip(textOf(item), 200)}]/`;
-      const own = { answers, verdicts: new Map(frame.verdicts), visits: new Map(), log: [] };
-      return { ...frame, ...own, scope, memoryKey, path: `${visit.path}[${index}]/`, item: textOf(item) };
-    });
+    const lanes = items.map((item, index) => laneOf(frame, step, item, `${visit.path}[${index}]/`));
     effects.expect(lanes.flatMap(({ scope }) => sureRecipients(step.steps, scope)));
     frame.log.push(lanes.map((lane) => lane.log));
     await inLanes(lanes, frame.atOnce ?? LANES_AT_ONCE, (lane) => walk(step.steps, lane, 0, critique));
@@ -285,33 +217,6 @@ export function createInterpreter({ setup, team, facts, memory, signal }: Start,
       const answer = frame.answers.get(name);
       if (answer) remembered.set(frame.memoryKey + name, answer.result);
     }
-  }
-
-  function frameOf(
-    recipe: Recipe,
-    inputs: [string, Piece[]][],
-    outer: Omit<Frame, "recipe" | "scope" | "answers" | "verdicts" | "visits">,
-  ): Frame {
-    const answers = new Map<string, StepAnswer>();
-    const base = {
-      facts,
-      result: (id: string) => answers.get(id)?.result ?? "",
-      previous: (id: string) => earlier.get(outer.memoryKey + id),
-    };
-    const limits = [outer.atOnce, recipe.maxConcurrent].filter((limit) => limit !== undefined);
-    const own = reposOf(recipe, team);
-    const repos = own.length > 0 ? own : outer.repos;
-    const scope = withInputs(base, recipe.inputs ?? [], inputs);
-    return {
-      ...outer,
-      recipe,
-      scope,
-      answers,
-      repos,
-      verdicts: new Map(),
-      visits: new Map(),
-      atOnce: limits.length > 0 ? Math.min(...limits) : undefined,
-    };
   }
 
   const top = frameOf(setup.recipe, typedInputs(setup.inputs), {

@@ -16,7 +16,7 @@ import type { SpentOn } from "../store/usage.ts";
 import type { WordedCap } from "../work/money.ts";
 import { countedCaps, createHolds } from "../work/money.ts";
 import { retryThroughOutage } from "../work/retry.ts";
-import type { Visit } from "./interpreter.ts";
+import type { Visit } from "./effects.ts";
 import { retryForAWhile } from "./outages.ts";
 export interface Models extends ModelSettings {
   model: string;

@@ -3,8 +3,8 @@ import { clip } from "../recipe/words.ts";
 import type { Run, Setup } from "../store/run-records.ts";
 import { hashOf } from "../store/setups.ts";
 import type { CallContext, Tool, ToolCall } from "../tools/tool.ts";
+import type { Visit } from "./effects.ts";
 import type { Guard } from "./guard.ts";
-import type { Visit } from "./interpreter.ts";
 import type { Journal } from "./journal.ts";
 import { retryForAWhile } from "./outages.ts";
 /** What the model is told of one call, and what the run's owner is shown of it. */
