@@ -28,7 +28,8 @@ export interface Effects {
   follow(visit: Visit, playbook: Extract<Called, { playbook: string }>, scope: Scope): Promise<StepAnswer>;
   /** Checks all recipients that are about to be sent to, before the first is. */
   expect(recipients: Recipient[]): void;
-  send(visit: Visit, to: Recipient[], message: Piece[]): Promise<void>;
+  /** Sends in the order of `to`. `onSent` hears how many have got it, for the case that it fails before the last. */
+  send(visit: Visit, to: Recipient[], message: Piece[], onSent: (count: number) => void): Promise<void>;
   approve(visit: Visit, approvers: Recipient[], question: Piece[], hours?: number): Promise<ApprovalEnding>;
   listFiles(visit: Visit, glob: string): Promise<string[]>;
 }

@@ -17,7 +17,7 @@ export function runEndingText(ending: RunEnding): string {
     case "busy":
       return "The run before it had not finished.";
     case "late":
-      return "Recipebot was not running at the time.";
+      return "Recipebot was down or too busy at the time.";
     case "no-match":
       return "The event does not meet the recipe's condition, so nothing would start.";
     case "too-many":

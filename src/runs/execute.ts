@@ -72,15 +72,16 @@ async function runSteps(dependencies: RunDependencies, pass: Pass): Promise<Part
   const effects: Effects = {
     ...agent,
     expect: guard.expect,
-    async send(visit, to, message) {
+    async send(visit, to, message, onSent) {
       const retry = retryForAWhile(visit.signal);
       guard.expect(to);
       await journal.once(visit.path, RESULT, async () => {
-        for (const address of await retry(() => guard.addressesOf(to))) {
-          if (people)
-            await retry(() =>
-              people.messenger.send(people.claimed, postName(run, visit.path, address), address, message, visit.signal),
-            );
+        const addresses = await retry(() => guard.addressesOf(to));
+        if (!people) return true;
+        for (const [at, address] of addresses.entries()) {
+          const name = postName(run, visit.path, address);
+          await retry(() => people.messenger.send(people.claimed, name, address, message, visit.signal));
+          onSent(at + 1);
         }
         return true;
       });

@@ -59,8 +59,14 @@ export function createInterpreter({ setup, team, facts, memory, signal }: Start,
     const recipients = recipientsOf(expand(to, frame.scope));
     if (!textOf(pieces).trim() || recipients.length === 0)
       return void frame.log.push({ kind: "empty", ...about(step, frame) });
-    await effects.send(visitOf(frame, step, "!"), recipients, pieces);
-    frame.log.push({ kind: "message", to: recipients.map(({ name }) => name), pieces, ...about(step, frame) });
+    let sent = 0;
+    try {
+      await effects.send(visitOf(frame, step, "!"), recipients, pieces, (count) => (sent = count));
+      sent = recipients.length;
+    } finally {
+      const names = recipients.slice(0, sent).map(({ name }) => name);
+      if (sent > 0) frame.log.push({ kind: "message", to: names, pieces, ...about(step, frame) });
+    }
   }
 
   async function gate(step: StepOf<"gate">, before: Step[], frame: Frame): Promise<void> {

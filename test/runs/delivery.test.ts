@@ -116,3 +116,18 @@ it("lets a person's write go ahead of a burst of runs' writes", async () => {
   await Promise.all([...burst, store().write(async () => order.push("person"))]);
   expect(order.indexOf("person")).toBeLessThan(100);
 });
+
+it("says who has got a message that Slack refuses for a later recipient, and Retry sends only the rest", async () => {
+  const inputs = [{ name: "who", description: "Who", default: `${BEN.id}, #general` }];
+  const lunch = recipeOf([notify("Lunch", { to: "{{inputs.who}}" })], { inputs });
+  const { ada, ben, slack, posts } = await openWithRecipes([lunch]);
+  const isForChannel = ({ method, args }) => method === "chat.postMessage" && args.channel === channels.general.id;
+  slack.failWhen((call) => (isForChannel(call) ? { error: "restricted_action" } : undefined));
+  await ada.runNow();
+  expect(ada.lastDm()).toShow(/Failed.*restricted_action.*Sent to @Ben\./s);
+
+  slack.failWhen();
+  await ada.click(ada.lastDm(), "Retry");
+  expect(ada.dmWith("Run of")).toShow("Sent to @Ben and #general.");
+  expect([ben.dms().length, posts().length]).toEqual([1, 1]);
+});

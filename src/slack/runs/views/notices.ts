@@ -35,7 +35,7 @@ export function missedNotice({ name, why, count, first, last }: NoticeOf<"missed
       `\`${name}\` got more events than it may run in an hour, and those that had waited for an hour are missed. This is told once a day.`,
       runs,
     );
-  const text = `\`${name}\` missed ${counted(count, "run")} while Recipebot was not running`;
+  const text = `\`${name}\` missed ${counted(count, "run")} while Recipebot was down or too busy`;
   return message(
     text,
     rich(line(words(`${text}: `), moment(first), count > 1 && [...literal(" to "), ...moment(last)], literal("."))),
