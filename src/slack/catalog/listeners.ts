@@ -25,6 +25,7 @@ export const recipeHelp = ({ recipe, draft }: Commands): Message =>
         `\`${recipe} show NAME [FILE]\` opens a playbook, or one of its files`,
         `\`${recipe} on NAME\` lets a saved recipe start by itself, and \`${recipe} off NAME\` ends that`,
         `\`${recipe} run NAME\` runs one now`,
+        "`@Recipebot run NAME` in a thread follows a playbook there",
         `\`${recipe} runs [NAME]\` shows what is on, and what has run`,
         `\`${recipe} new\` writes a playbook, and so does a Markdown file in Recipebot's DM`,
         `\`${recipe} edit NAME\` starts the next version of a saved recipe`,
