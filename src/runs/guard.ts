@@ -25,6 +25,13 @@ export type Address = { person: string } | { channel: string; thread?: string };
 
 const outOfReach = (text: string) => new Fault("OUT_OF_REACH", text);
 
+function notForThem(address: Address, source: Source): string {
+  const to = "person" in address ? `<@${address.person}>` : `<#${address.channel}>`;
+  return source.kind === "connection"
+    ? `This run has used the connection \`${source.name}\`, which serves only some people, and would send to ${to}, where others could see that. Name the recipient in the recipe, or ask whoever runs Recipebot to open that connection to everyone.`
+    : `This run has read something private, and would send to ${to}, where not everyone may see that. Name the recipient in the recipe if that is meant.`;
+}
+
 async function join(id: string, directory: Directory): Promise<void> {
   if (!(await directory.join(id))) throw outOfReach(`Slack did not let Recipebot join <#${id}>. Invite it there.`);
 }
@@ -99,7 +106,9 @@ export function createGuard(
       );
     const { id, isPrivate, hasBot } = await enter(named, directory);
     if (!hasBot && run.kind === "test") await join(id, directory);
-    await noteSource(isPrivate ? { kind: "channel", name: id } : { kind: "internal" });
+    if (isPrivate) await noteSource({ kind: "channel", name: id });
+    // A playbook only answers, and whoever sees that answer in a channel, guests too, can read that channel.
+    else if (id !== run.use?.place?.channel) await noteSource({ kind: "internal" });
     return id;
   }
 
@@ -149,9 +158,7 @@ export function createGuard(
         const address = await addressOf(recipient, directory);
         for (const source of recipient.by === "people" ? [] : sources()) {
           if (await canRead(address, source)) continue;
-          throw outOfReach(
-            `This run has read something private, and would send to ${"person" in address ? `<@${address.person}>` : `<#${address.channel}>`}, where not everyone may see that. Name the recipient in the recipe if that is meant.`,
-          );
+          throw outOfReach(notForThem(address, source));
         }
         addresses.push(address);
       }
@@ -173,10 +180,10 @@ export function createGuard(
     async allow(target: Target | undefined, access: Tool["access"], isApproved: boolean): Promise<string | undefined> {
       if (target?.kind === "channel") return allowChannel(target.name);
       if (target?.kind === "repository") await allowRepository(target.name, access === "write", isApproved);
-      else
-        await noteSource(
-          target && toolbox.usersOf(target.name) ? { kind: "connection", name: target.name } : { kind: "internal" },
-        );
+      else if (target?.kind === "connection" && toolbox.usersOf(target.name))
+        await noteSource({ kind: "connection", name: target.name });
+      // Its files are part of the playbook, which the person chose to have followed where they asked.
+      else if (!(run.use && target?.kind === "playbook")) await noteSource({ kind: "internal" });
       return undefined;
     },
   };

@@ -5,11 +5,9 @@ import { runFacts } from "../recipe/expand.ts";
 import type { Named } from "../recipe/reach.ts";
 import { asMaterial } from "../recipe/step-prompt.ts";
 import { listed } from "../recipe/words.ts";
-import { readJournal } from "../store/journal.ts";
-import type { Happening, PlaybookUse, Run, Setup, Source } from "../store/run-records.ts";
-import type { Db } from "../store/tables.ts";
-import { fromJson } from "../store/tables.ts";
+import type { Happening, PlaybookUse, Run, Setup } from "../store/run-records.ts";
 import { referenceTools } from "../tools/reference-files.ts";
+import { mayHaveGuests } from "../tools/slack/guests.ts";
 import { readThreadPage } from "../tools/slack/read-thread.ts";
 import type { Reading } from "../tools/slack/transcript.ts";
 import type { Tool } from "../tools/tool.ts";
@@ -23,20 +21,16 @@ import { retryForAWhile } from "./outages.ts";
 import { budgetOf } from "./paid-call.ts";
 import type { Pass, PassResult, RunDependencies } from "./pass.ts";
 import { namesIn } from "./pin.ts";
+import type { Past } from "./playbook-past.ts";
+import { readPast } from "./playbook-past.ts";
 import { resolveChannels } from "./prepare.ts";
 
 const MOST_CHANNELS = 20;
 const THREAD_PAGES = 3;
+const LOOK_AGAIN_MS = 1000;
 
-type Exchange = { said: string; answer: string };
-
-/** What the runs before this one in a conversation said, and had read. */
-interface Past {
-  exchanges: Exchange[];
-  sources: Source[];
-  /** What the first of them was asked to work on. */
-  subject: Pick<PlaybookUse, "place" | "quoted">;
-}
+/** A place that is a DM is the person's own with Recipebot, since no other is ever stored. */
+const isDm = (place: PlaybookUse["place"]): boolean => place?.channel.startsWith("D") === true;
 
 const rules = (tag: string, toolNames: string[]): string =>
   [
@@ -48,11 +42,6 @@ const rules = (tag: string, toolNames: string[]): string =>
     "If the playbook has you ask the person, or you lack facts that only they have, ask them and stop there: their reply will come to you. Otherwise end without a question.",
     "Put your whole answer in `result`, as Markdown with bare URLs. Use `problem` only if you can do nothing at all.",
   ].join("\n\n");
-
-async function readPast(db: Db, { after, place, quoted }: PlaybookUse): Promise<Past> {
-  const row = after && (await readJournal(db, after.run)).find(({ part }) => part === "past");
-  return row ? fromJson(row.value, "a run's journal") : { exchanges: [], sources: [], subject: { place, quoted } };
-}
 
 /** What the playbook and the person's own words name, and the conversation that it was asked for in. */
 async function findReach(
@@ -118,10 +107,12 @@ export async function usePlaybook(
     const [entry] = pass.setup.called;
     if (!entry || !("playbook" in entry) || !people)
       throw new Error("A playbook's run has no playbook, or nobody to answer");
-    const past = await journal.once("", "start", () => retry(() => readPast(store.db, use)));
+    const before = journal.find<Past>("", "start") ?? (await retry(() => readPast(store.db, run, use)));
+    if (!before) return { pausedUntil: Date.now() + LOOK_AGAIN_MS, isQueued: true };
+    const past = await journal.once("", "start", async () => before);
     const words = [...past.exchanges.map(({ said }) => said), use.words].join("\n");
     const { place, quoted } = past.subject;
-    const inChannel = place?.channel.startsWith("D") ? undefined : place;
+    const inChannel = isDm(place) ? undefined : place;
     const reach = await journal.once("", "reach", () =>
       retry(() => findReach(dependencies, run, pass.setup, words, inChannel?.channel)),
     );
@@ -132,19 +123,25 @@ export async function usePlaybook(
 
     const here = reach.channels.find(({ id }) => id === inChannel?.channel);
     const tag = tagOf(run);
+    const attached = use.after && use.quoted;
+    const attachment = (text?: string) => text && `They attached: ${asMaterial(tag, "attached", text)}`;
     async function writeRequest(): Promise<string> {
-      const channel = here && (await guard.allow({ kind: "channel", name: here.id }, "read", false));
+      const channel = inChannel
+        ? here && (await guard.allow({ kind: "channel", name: here.id }, "read", false))
+        : place?.channel;
       const reading = channel ? { channel, timezone: setup.timezone, signal } : undefined;
-      const material = reading && inChannel?.thread ? await readThread(toolbox, inChannel.thread, reading) : quoted;
+      const material = reading && place?.thread ? await readThread(toolbox, place.thread, reading) : quoted;
       const { "run.date": date } = runFacts({ startedAt: new Date(run.at), timezone: setup.timezone });
       return [
         `Today is ${date} (${setup.timezone}). The person is <@${run.owner}>.`,
         material && `What they asked you to work on: ${asMaterial(tag, "thread", material)}`,
-        ...past.exchanges.flatMap(({ said, answer }) => [
+        inChannel && !here && "They asked in a conversation that you cannot read. Say so if you need it.",
+        ...past.exchanges.flatMap(({ said, attached, answer }) => [
+          attachment(attached),
           said && `They said: ${said}`,
           `You answered: ${asMaterial(tag, "you", answer)}`,
         ]),
-        use.after && use.quoted && `They attached: ${asMaterial(tag, "attached", use.quoted)}`,
+        attachment(attached),
         use.words ? `They say: ${use.words}` : "They asked you to begin, and said nothing more.",
       ]
         .filter(Boolean)
@@ -172,17 +169,18 @@ export async function usePlaybook(
     const sources = guard.sources();
     await journal.put("", "past", {
       ...past,
-      exchanges: [...past.exchanges, { said: use.words, answer: result }],
+      exchanges: [...past.exchanges, { said: use.words, attached, answer: result }],
       sources,
     });
-    // It is answered in a channel only if everyone there may see all that it has read.
-    const isOpen =
-      here && !here.isShared && sources.every((source) => source.kind === "internal" || source.name === here.id);
-    const to = isOpen || use.place?.channel.startsWith("D") ? use.place : undefined;
-    await retry(async () => {
-      if (isOpen) await guard.allow({ kind: "channel", name: here.id }, "read", false);
-      await people.messenger.answer(people.claimed, postName(run, "answer"), to, result, signal);
-    });
+    /** It is answered in a channel only if everyone there may see all that it has read. */
+    async function mayShowHere(): Promise<boolean> {
+      const elsewhere = sources.filter((source) => source.kind === "internal" || source.name !== here?.id);
+      if (!here || here.isShared || !toolbox.slack || elsewhere.some(({ kind }) => kind !== "internal")) return false;
+      await guard.allow({ kind: "channel", name: here.id }, "read", false);
+      return elsewhere.length === 0 || !(await mayHaveGuests(toolbox.slack, here.id, signal));
+    }
+    const to = isDm(use.place) || (await retry(mayShowHere)) ? use.place : undefined;
+    await retry(() => people.messenger.answer(people.claimed, postName(run, "answer"), to, result, signal));
     return { report: { happenings, sources } };
   } catch (error) {
     return { ending: faultEnding(error), report: { happenings, sources: [] } };

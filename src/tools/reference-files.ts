@@ -15,6 +15,7 @@ export function referenceTools(files: [path: string, text: string][]): Tool[] {
     access: "read",
     input: z.object({ path: z.string(), page: z.int().min(1).optional() }),
     call: ({ path, page = 1 }) => ({
+      target: { kind: "playbook" },
       summary: `Read ${path}`,
       async perform() {
         const text = texts.get(path.replace(/^\.\//, ""));

@@ -3,7 +3,11 @@ import { Fault } from "../fault.ts";
 /** What a call would touch. The run's guard checks it before the service hears anything. */
 export type Target =
   /** `name` is an id or a lower-case `#name`, as the model gave it. */
-  { kind: "channel"; name: string } | { kind: "repository"; name: string } | { kind: "connection"; name: string };
+  | { kind: "channel"; name: string }
+  | { kind: "repository"; name: string }
+  | { kind: "connection"; name: string }
+  /** The files of the playbook that is being followed. */
+  | { kind: "playbook" };
 
 export interface CallContext {
   signal: AbortSignal;

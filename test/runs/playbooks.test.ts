@@ -1,7 +1,7 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { describe, expect, it } from "vitest";
-import { channels, guest } from "../../dev/loopback/slack.ts";
+import { bot, channels, guest, textOf } from "../../dev/loopback/slack.ts";
 import { calling } from "../support/connected.ts";
 import { call, notify, openWithRecipes, recipeOf } from "../support/running.ts";
 import { drafted, gate, scratch } from "../support/workspace.ts";
@@ -93,6 +93,64 @@ describe("a playbook in a thread", () => {
     expect(ada.lastDm()).toShow("could not be shown to everyone");
   });
 
+  describe("that a guest can see", () => {
+    const ELSEWHERE = { name: "slack_channel", input: { channel: "#random" } };
+    async function ask(call, details, whoElse = () => guest) {
+      const { ada, slack, model, posts } = await open();
+      const others = Array.from({ length: 20 }, (_, at) => slack.addPerson({ name: `P${at}` }).id);
+      const members = [ada.id, bot.id, ...others, whoElse(slack).id];
+      const channel = slack.addChannel({ name: "project", members, ...details });
+      model.respondToSteps(calling([call], () => "Found it"));
+      const root = await ada.say(channel, "@Recipebot run incident-review with #random");
+      await ada.click(ada.whisper(channel), "Run incident-review");
+      expect(model.requests.at(-1).toolResults.map(({ isError }) => Boolean(isError))).toEqual([false]);
+      const answers = (messages) => messages.filter(({ text }) => text === "Found it").length;
+      return { inThread: answers(posts(channel, root)), inDm: answers(ada.dms()) };
+    }
+
+    it.each([
+      ["another public channel", ELSEWHERE, {}],
+      ["a public channel, asked in a private one", ELSEWHERE, { kind: "private" }],
+      ["the workspace's list of people", { name: "slack_person", input: { person: "Ben" } }, {}],
+    ])("answers by DM once it has read %s", async (_, call, details) => {
+      expect(await ask(call, details)).toEqual({ inThread: 0, inDm: 1 });
+    });
+
+    it.each([
+      ["that same channel", { name: "slack_channel", input: { channel: "#project" } }],
+      ["its own files", { name: "read_reference", input: { path: "references/form.md" } }],
+    ])("answers there if it has read only %s", async (_, call) => {
+      expect(await ask(call)).toEqual({ inThread: 1, inDm: 0 });
+    });
+
+    it("answers there once that guest's account is deactivated", async () => {
+      const gone = (slack) => slack.addPerson({ name: "Gil", is_restricted: true, deleted: true });
+      expect(await ask(ELSEWHERE, {}, gone)).toEqual({ inThread: 1, inDm: 0 });
+    });
+  });
+
+  it("does not promise the thread when the answer may go by DM", async () => {
+    const { ada } = await open();
+    await ada.say(channels.shared, "@Recipebot run incident-review");
+    expect(ada.whisper(channels.shared)).toShow("or in your DM");
+  });
+
+  it.each([
+    "hey @Recipebot run incident-review",
+    "@Recipebot can you please run incident-review on this thread?",
+    "@Recipebot run the playbook incident-review, thanks :pray:",
+  ])("starts at once on “%s”", async (text) => {
+    const { ada, model, posts } = await open();
+    const root = await ada.say(channels.general, text);
+    expect(model.requests.map(({ kind }) => kind)).toEqual(["step"]);
+    expect(posts(channels.general, root)).toHaveLength(1);
+  });
+
+  it("is in the help", async () => {
+    const { ada } = await open();
+    expect(await ada.command("/recipe help")).toShow(/@Recipebot run NAME.* in a thread/);
+  });
+
   it("is not for guests", async () => {
     const { slack, model, settled } = await open();
     await slack.as(guest).say(channels.general, "@Recipebot run incident-review");
@@ -132,14 +190,72 @@ describe("a question in the DM no longer takes the next message", () => {
   });
 });
 
-it("confirms Cancel in the DM", async () => {
-  const { ada, slack, model } = await open();
-  const answer = gate();
-  model.respondToSteps(() => answer.opened.then(() => ({ result: "Late" })));
-  await ada.quickly.dm("run incident-review");
-  await ada.click(await slack.until(() => ada.dmWith("Following")), "Cancel");
-  answer.open();
-  expect(ada.sees(ada.appDm).at(-1)).toShow("is cancelled");
+describe("a playbook that is asked for in the DM", () => {
+  it("leaves a message that is still true once the answer has come", async () => {
+    const { ada } = await open();
+    await ada.dm("run incident-review");
+    expect(ada.dmWith("The timeline.")).toBeDefined();
+    expect(ada.dmWith("Started")).toShow("It answers here");
+    for (const message of ada.dms()) expect(message).not.toShow(/⏳|\[Cancel\]|your DM/);
+  });
+
+  it("can be cancelled from that message", async () => {
+    const { ada, slack, model, runs } = await open();
+    const answer = gate();
+    model.respondToSteps(() => answer.opened.then(() => ({ result: "Late" })));
+    await ada.quickly.dm("run incident-review");
+    await ada.quickly.click(await slack.until(() => ada.dmWith("Started")), "Runs");
+    await ada.click(await slack.until(() => textOf(ada.modal())?.includes("[Cancel]") && ada.modal()), "Cancel");
+    answer.open();
+    expect(ada.sees(ada.appDm).at(-1)).toShow("is cancelled");
+    expect(await runs()).toMatchObject([{ state: "cancelled" }]);
+  });
+
+  it("reads the thread that it is asked in", async () => {
+    const { ada, model } = await open([recipeOf([notify("The disk is full", { to: "{{run.user}}" })])]);
+    await ada.runNow();
+    await ada.say(ada.appDm, "run incident-review on this", { thread: ada.dmWith("The disk is full") });
+    expect(model.requests[0].user).toMatch(/from="thread">[\s\S]*The disk is full/);
+  });
+
+  it("remembers what an earlier reply had attached", async () => {
+    const { ada, model } = await open();
+    model.respondToSteps(() => ({ result: "What else?" }));
+    await ada.dm("run incident-review");
+    await ada.dm("The log", { file: { name: "db.log", content: "03:12 out of space" } });
+    await ada.dm("Nothing else");
+    expect(model.requests[2].user).toMatch(/from="attached">[\s\S]*out of space[\s\S]*They say: Nothing else/);
+  });
+
+  it("takes replies that come close together one after the other, so that none is forgotten", async () => {
+    const { ada, slack, model, runs } = await open();
+    const first = gate();
+    model.respondToSteps(async ({ user }) => {
+      if (user.includes("They say: Paris")) await first.opened;
+      return { result: "Which sites?" };
+    });
+    await ada.dm("run incident-review");
+    await ada.quickly.dm("Paris");
+    await slack.until(() => model.requests.length === 2);
+    await ada.quickly.dm("and London");
+    await slack.until(async () => (await runs())[2].startedAt);
+    first.open();
+    await slack.until(async () => (await runs()).every(({ state }) => state === "done"));
+    await ada.dm("That is all");
+    expect(model.requests[3].user).toMatch(/said: Paris[\s\S]*said: and London[\s\S]*say: That is all/);
+  });
+});
+
+it("works on the message itself when its channel is archived", async () => {
+  const { ada, ben, slack, model } = await open();
+  const channel = slack.addChannel({ name: "old" });
+  const message = await ben.say(channel, "The database is down");
+  slack.changeChannel(channel, { archived: true });
+  await ada.shortcut(message, "Run a recipe on this");
+  await slack.until(() => ada.modal());
+  await ada.submit({ Playbook: "incident-review" });
+  expect(model.requests[0].user).toContain("The database is down");
+  expect(ada.lastDm()).toShow("The timeline.");
 });
 
 it("can be retried after someone else has used it", async () => {

@@ -181,3 +181,15 @@ it("serves a connection only to its users, in a test run too", async () => {
   expect(ben.dmWith("Test run")).toShow("Done");
   expect(ben.dmWith("Test run")).not.toShow("Share in thread");
 });
+
+it("names the limited connection that keeps a reply out of an event's thread", async () => {
+  const start = { kind: "event", on: "slack.message", channel: "#general" };
+  const reply = notify("{{steps.a}}", { to: "{{event.thread}}" });
+  const recipe = { ...using(["tracker.read"], "Read it", [reply]), start };
+  const { ada, ben, model, posts } = await openConnected([recipe], { users: [ADA.id] });
+  model.respondToSteps(calling([{ name: "tracker_read__read_graph", input: {} }]));
+  await ada.turnOn();
+  const message = await ben.say(channels.general, "What is open?");
+  expect(posts(channels.general, message)).toEqual([]);
+  expect(ada.lastDm()).toShow(/tracker.*serves only some people/);
+});

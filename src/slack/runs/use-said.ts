@@ -1,10 +1,5 @@
 // Messages that ask for a playbook, or that continue one.
 
-const ASKING = /^(?:please,? )?(?:run|use)\s+(?:the\s+)?(.+)/is;
-/** Words that say no more than where. Any others may describe an automation. */
-const ONLY_WHERE =
-  /^(?:(?:playbook|recipe|on|for|with|in|this|that|the|thread|message|one|here|now|please)\b|[\s.,!])*$/i;
-
 import { DAY_MS, HOUR_MS } from "../../durations.ts";
 import { findConversation } from "../../store/conversations.ts";
 import type { Person } from "../../store/records.ts";
@@ -25,6 +20,11 @@ import { tell } from "../send/tell.ts";
 import type { RunListening } from "./listening.ts";
 import { isPlaybook, nameAndWords, startUse } from "./use.ts";
 
+const ASKING = /^(?:(?:hi|hey|hello|please|(?:can|could|would) you)[\s,!]+)*(?:run|use)\s+(?:the\s+)?(.+)/is;
+/** Words that say no more than where, or are polite. Any others may describe an automation. */
+const ONLY_WHERE =
+  /^(?:(?:playbook|recipe|on|for|with|in|this|that|the|thread|message|one|here|now|please|thanks|thank you)\b|:[\w+-]+:|[\s.,!?])*$/i;
+
 const placeOf = ({ channel, root, inDm, message }: Said) => ({
   channel,
   thread: root ?? (inDm ? undefined : message.ts),
@@ -34,7 +34,7 @@ async function askedFor({ catalog }: RunListening, said: Said) {
   const [, rest] = ((said.mentioned || said.inDm) && ASKING.exec(said.words)) || [];
   if (!rest) return undefined;
   await catalog.sync();
-  return nameAndWords(catalog, rest);
+  return nameAndWords(catalog, rest) ?? nameAndWords(catalog, rest.replace(/^(?:playbook|recipe)\s+/i, ""));
 }
 
 /** In a channel people talk to each other too, so there only an answer to its question, or a mention, goes on. */

@@ -18,7 +18,7 @@ import { readChannel } from "../../tools/slack/directory.ts";
 import { parentOf } from "../../tools/slack/history.ts";
 import { readMessage } from "../../tools/slack/message.ts";
 import type { Message } from "../blocks/blocks.ts";
-import { context, header, notice, paragraph, plain, present } from "../blocks/blocks.ts";
+import { button, context, header, notice, paragraph, plain, present } from "../blocks/blocks.ts";
 import type { Field } from "../blocks/fields.ts";
 import type { Purpose } from "../blocks/form.ts";
 import { formView } from "../blocks/form.ts";
@@ -56,6 +56,17 @@ export function nameAndWords(catalog: Catalog, text: string): { name: string; wo
 
 const storable = (text: string): string => redactSecrets(storableText(text)).text;
 
+/** Nothing updates it, so its words stay true after the answer. In the DM it lasts, and Runs has the state and Cancel. */
+function startedNotice(name: string, id: string, { place }: PlaybookUse, usd: number): Message {
+  const isHere = place?.channel.startsWith("D");
+  const inThread = "in the thread, or in your DM if not everyone in this channel may see what it reads";
+  const where = isHere ? "here" : place ? inThread : "in your DM with Recipebot";
+  return notice(
+    `Started \`${name}\`. It answers ${where}. It can cost up to ${dollars(usd)}, your replies included.`,
+    isHere ? button("Runs", { do: "runs", name }) : cancelButton({ id }),
+  );
+}
+
 /** Stores the run. Resolves to what to tell the person, and to nothing if this request had started it before. */
 export async function startUse(
   listening: RunListening,
@@ -77,15 +88,8 @@ export async function startUse(
       : what;
   const cleaned = { ...use, words: storable(use.words), quoted: use.quoted && storable(use.quoted) };
   const id = await controls.start(setup, { key, kind: "manual", owner: by.id, use: cleaned });
-  if (!id || use.after) return undefined;
-  const where = use.place?.thread ? "in the thread" : "in your DM with Recipebot";
-  return {
-    ...notice(
-      `⏳ Following \`${what}\`. The answer will be ${where}. It can cost up to ${dollars(budgetOf(setup.recipe, team))}, your replies included.`,
-      cancelButton({ id }),
-    ),
-    isStarted: true,
-  };
+  if (!id || typeof what !== "string") return undefined;
+  return { ...startedNotice(what, id, use, budgetOf(setup.recipe, team)), isStarted: true };
 }
 
 const WORDS: Field = {
@@ -126,7 +130,7 @@ function choosingForm({ catalog }: RunListening, purpose: UsePurpose, text: stri
       label: "The message",
       kind: "text",
       value: clip(text, LIMITS.inputText),
-      hint: "Recipebot is not in that conversation, so it reads only this, and answers in your DM",
+      hint: "Recipebot cannot use that conversation, so it reads only this, and answers in your DM",
     },
     WORDS,
   );
@@ -165,7 +169,8 @@ export function listenForUseShortcut(app: App, listening: RunListening): void {
         readChannel(slack.quickClient, channel.id).catch(unlessRefused),
         catalog.sync(),
       ]);
-      const place = seen && !seen.isDm ? { channel: channel.id, thread: from.thread ?? message.ts } : undefined;
+      const canAnswerThere = seen && !seen.isDm && !seen.isArchived;
+      const place = canAnswerThere ? { channel: channel.id, thread: from.thread ?? message.ts } : undefined;
       return openModal(slack, { trigger_id }, choosingForm(listening, { form: "use", place, from }, text));
     });
     if (refusal) await tell(slack, user.id, from, refusal);
