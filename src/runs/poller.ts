@@ -29,6 +29,10 @@ const AT_ONCE = 5;
 /** A shorter outage loses nothing, since the next poll goes on from the same place. */
 const TELL_AFTER_MS = 15 * 60_000;
 
+/** GitHub may ban a token that goes on asking while it is told to wait. Its limits last an hour at most. */
+const waitAskedBy = (error: unknown): number =>
+  error instanceof Unavailable ? Math.min(error.retryAfterMs, HOUR_MS) : 0;
+
 export function createPoller(
   { store, toolbox, directory, team }: RunDependencies,
   scheduler: RunScheduler,
@@ -65,7 +69,8 @@ export function createPoller(
       repos.some((one) => one.toLowerCase() === repo.toLowerCase()),
     );
     // One repository that is gone must not silence the others.
-    for (const repo of pinned) await pollOne(repo).catch((error) => faults.push(error));
+    for (const repo of pinned)
+      await pollOne(repo).catch((error) => (waitAskedBy(error) > 0 ? Promise.reject(error) : faults.push(error)));
     if (faults.length > 0) throw faults[0];
   }
 
@@ -92,8 +97,10 @@ export function createPoller(
       if (stopping.aborted || isOutage(err)) throw err;
       log.warn({ recipe: on.name, err }, "could not listen for events");
       const { name, owner: to, failingSince = Date.now() } = on;
-      if (!on.failingSince) await change(on, () => ({ failingSince }));
-      if (!(err instanceof Fault) && Date.now() - failingSince < TELL_AFTER_MS) return;
+      const until = Date.now() + waitAskedBy(err);
+      if (!on.failingSince || until > pollAt)
+        await change(on, () => ({ failingSince, ...(until > pollAt && { pollAt: until }) }));
+      if (!(err instanceof Fault) && until - failingSince < TELL_AFTER_MS) return;
       const text =
         err instanceof Fault || err instanceof Unavailable
           ? err.message

@@ -1,6 +1,7 @@
 import { describe, expect, it, vi } from "vitest";
 import { readManifest } from "../../dev/loopback/manifest.ts";
 import { channels, guest } from "../../dev/loopback/slack.ts";
+import { findActivation } from "../../src/store/activations.ts";
 import { calling, openConnected } from "../support/connected.ts";
 import { agent, notify, openWithRecipes, recipeOf, takeClock } from "../support/running.ts";
 import { drafted } from "../support/workspace.ts";
@@ -202,6 +203,26 @@ describe("a GitHub event", () => {
     api.issue({ title: "Second", by: "mona" });
     await pollUntil(() => posts().some(({ text }) => text.includes("Second")));
     expect(posts().map(({ text }) => text)).toEqual(["New: First by @Ben", "New: Second by @Ben"]);
+  });
+
+  it("is not asked for again while GitHub's rate limit is used up, and comes afterwards", async () => {
+    const recipe = { ...triage, repos: ["acme/api", "acme/web"] };
+    const { ada, github, slack, store, pollUntil, posts } = await openConnected([recipe], { rateLimit: 20 });
+    const polled = () => findActivation(store().db, recipe.name);
+    const [api] = recipe.repos.map((name) => github.repo(name, { access: { mona: "write" } }));
+    await ada.turnOn();
+    await slack.until(async () => (await polled()).cursors.length === 2);
+    const [url, headers] = [`${github.intercept()}/repos/acme/api`, { authorization: `token ${github.token}` }];
+    while ((await fetch(url, { headers })).ok);
+    github.advance(2000);
+    api.issue({ title: "Meanwhile", by: "mona" });
+
+    const before = github.calls.length;
+    await pollUntil(() => ada.dmWith("rate limit"));
+    expect(github.calls.slice(before).map(({ status }) => status)).toEqual([403]);
+    expect((await polled()).pollAt).toBeGreaterThan(Date.now() + 30 * 60_000);
+    github.advance(60 * 60_000);
+    await pollUntil(() => posts().length === 1);
   });
 
   it("that cannot be polled any more is told to the owner", async () => {

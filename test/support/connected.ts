@@ -9,8 +9,8 @@ import { scratch } from "./workspace.ts";
 
 export const SECRET = "tracker-key-5f3a9c1e";
 
-export async function openConnected(recipes, { users = "everyone", runs, ...options } = {}) {
-  const github = createFakeGitHub();
+export async function openConnected(recipes, { users = "everyone", runs, rateLimit, ...options } = {}) {
+  const github = createFakeGitHub({ rateLimit });
   onTestFinished(github.close);
   const file = join(scratch(), "memory.jsonl");
   const server = resolve("node_modules/@modelcontextprotocol/server-memory/dist/index.js");
