@@ -102,7 +102,7 @@ describe("a playbook in a thread", () => {
       const channel = slack.addChannel({ name: "project", members, ...details });
       model.respondToSteps(calling([call], () => "Found it"));
       const root = await ada.say(channel, "@Recipebot run incident-review with #random");
-      await ada.click(ada.whisper(channel), "Run incident-review");
+      await ada.click(await slack.until(() => ada.whisper(channel)), "Run incident-review");
       expect(model.requests.at(-1).toolResults.map(({ isError }) => Boolean(isError))).toEqual([false]);
       const answers = (messages) => messages.filter(({ text }) => text === "Found it").length;
       return { inThread: answers(posts(channel, root)), inDm: answers(ada.dms()) };
@@ -130,9 +130,9 @@ describe("a playbook in a thread", () => {
   });
 
   it("does not promise the thread when the answer may go by DM", async () => {
-    const { ada } = await open();
+    const { ada, slack } = await open();
     await ada.say(channels.shared, "@Recipebot run incident-review");
-    expect(ada.whisper(channels.shared)).toShow("or in your DM");
+    expect(await slack.until(() => ada.whisper(channels.shared))).toShow("or in your DM");
   });
 
   it.each([
@@ -192,10 +192,10 @@ describe("a question in the DM no longer takes the next message", () => {
 
 describe("a playbook that is asked for in the DM", () => {
   it("leaves a message that is still true once the answer has come", async () => {
-    const { ada } = await open();
+    const { ada, slack } = await open();
     await ada.dm("run incident-review");
     expect(ada.dmWith("The timeline.")).toBeDefined();
-    expect(ada.dmWith("Started")).toShow("It answers here");
+    expect(await slack.until(() => ada.dmWith("Started"))).toShow("It answers here");
     for (const message of ada.dms()) expect(message).not.toShow(/⏳|\[Cancel\]|your DM/);
   });
 
@@ -207,7 +207,7 @@ describe("a playbook that is asked for in the DM", () => {
     await ada.quickly.click(await slack.until(() => ada.dmWith("Started")), "Runs");
     await ada.click(await slack.until(() => textOf(ada.modal())?.includes("[Cancel]") && ada.modal()), "Cancel");
     answer.open();
-    expect(ada.sees(ada.appDm).at(-1)).toShow("is cancelled");
+    await slack.until(() => ada.sees(ada.appDm).some((message) => textOf(message).includes("is cancelled")));
     expect(await runs()).toMatchObject([{ state: "cancelled" }]);
   });
 
@@ -255,6 +255,16 @@ it("works on the message itself when its channel is archived", async () => {
   await slack.until(() => ada.modal());
   await ada.submit({ Playbook: "incident-review" });
   expect(model.requests[0].user).toContain("The database is down");
+  expect(ada.lastDm()).toShow("The timeline.");
+});
+
+it("tells the model when the conversation can no longer be read", async () => {
+  const { ada, ben, slack, model } = await open();
+  await ada.shortcut(await ben.say(channels.private, "The database is down"), "Run a recipe on this");
+  await slack.until(() => ada.modal());
+  slack.removeBot(channels.private);
+  await ada.submit({ Playbook: "incident-review" });
+  expect(model.requests[0].user).toContain("a conversation that you cannot read");
   expect(ada.lastDm()).toShow("The timeline.");
 });
 
