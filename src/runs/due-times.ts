@@ -3,16 +3,22 @@ import { nextRuns } from "../recipe/schedule.ts";
 import type { Activation } from "../store/activations.ts";
 import { listActivations, lockActivation, saveActivation } from "../store/activations.ts";
 import { insertNotice } from "../store/notices.ts";
-import { hasBusyRun, insertRun } from "../store/runs.ts";
+import type { Run } from "../store/run-records.ts";
+import { busyRuns, insertRun } from "../store/runs.ts";
 import { readSetup } from "../store/setups.ts";
 import type { Db } from "../store/tables.ts";
+import { tellSkipped } from "./other-runs.ts";
 
 /** After downtime, a run that is later than this would do more harm than good. */
 const LATEST_MS = HOUR_MS;
 /** A long downtime is worked through in several transactions. */
 const MOST_AT_ONCE = 200;
 
-export const isTooLate = (dueAt: number): boolean => Date.now() - dueAt >= LATEST_MS;
+const isTooLate = (dueAt: number): boolean => Date.now() - dueAt >= LATEST_MS;
+
+/** It was stored in time, but no worker got to it. It will end as `missed`, and so is in nobody's way. */
+export const isTooLateToStart = ({ startedAt, dueAt }: Run): boolean =>
+  !startedAt && dueAt !== undefined && isTooLate(Date.parse(dueAt));
 
 /** A time that was worked out by a clock far ahead would keep the recipe silent until then. */
 const isPlannedAhead = ({ plannedAt }: Activation): boolean => plannedAt > Date.now() + LATEST_MS;
@@ -38,8 +44,13 @@ export async function recordDueTimes(tx: Db, name: string): Promise<string | und
     if (isTooLate(due) || (nextDue !== undefined && nextDue <= now)) {
       await insertRun(tx, { ...run, state: "missed", ending: { why: "late" } });
       missed = { count: (missed?.count ?? 0) + 1, first: missed?.first ?? dueAt, last: dueAt };
-    } else if (await hasBusyRun(tx, name)) await insertRun(tx, { ...run, state: "skipped", ending: { why: "busy" } });
-    else started = await insertRun(tx, { ...run, setup: on.setup });
+      continue;
+    }
+    const busy = (await busyRuns(tx, name)).find((other) => !isTooLateToStart(other));
+    if (busy) {
+      await insertRun(tx, { ...run, state: "skipped", ending: { why: "busy" } });
+      await tellSkipped(tx, on, dueAt, busy);
+    } else started = await insertRun(tx, { ...run, setup: on.setup });
   }
 
   const isCaughtUp = nextDue === undefined || nextDue > now;

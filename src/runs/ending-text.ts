@@ -15,7 +15,7 @@ export function runEndingText(ending: RunEnding): string {
     case "turned-off":
       return "The recipe was turned off, and nothing more will be sent.";
     case "busy":
-      return "The run before it had not finished.";
+      return "Another run had not finished.";
     case "late":
       return "Recipebot was down or too busy at the time.";
     case "no-match":

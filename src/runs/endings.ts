@@ -15,6 +15,7 @@ import { fromJson, timestamp } from "../store/tables.ts";
 import { wakeAt } from "../store/wakes.ts";
 import { isPassing, stateAfter } from "./halts.ts";
 import { writesInDoubt } from "./journal.ts";
+import { tellIfPreviousMoved } from "./other-runs.ts";
 import { runScope } from "./paid-call.ts";
 import type { PassResult } from "./pass.ts";
 
@@ -71,7 +72,7 @@ async function tellOwner(tx: Db, run: Run): Promise<void> {
     await insertNotice(
       tx,
       { kind: "missed", why: ending.why, to, name, count: 1, first: at, last: at },
-      `${ending.why}:${name}:${to}:${today}`,
+      ending.why === "late" ? `late:${id}` : `too-many:${name}:${to}:${today}`,
     );
     return;
   }
@@ -108,6 +109,7 @@ export async function afterEnd(tx: Db, run: Run): Promise<void> {
   const on = await lockActivation(tx, name);
   if (state === "done" && run.kind !== "test") await endRetries(tx, name, run.at);
   if (state === "done" && run.costUsd > 0) await tellCost(tx, run);
+  if (state === "done" && on) await tellIfPreviousMoved(tx, on, run);
   if (!startsByItself(run)) return;
   const hasLeft = ending?.why === "fault" && ending.code === "OWNER_LEFT";
   if (!hasLeft) await tellOwner(tx, run);

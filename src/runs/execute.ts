@@ -2,8 +2,6 @@
 
 import type { Scope } from "../recipe/expand.ts";
 import { runFacts } from "../recipe/expand.ts";
-import { textsIn } from "../recipe/paths.ts";
-import { referencesIn } from "../recipe/references.ts";
 import { readMemory } from "../store/journal.ts";
 import type { Memory, Run, Setup } from "../store/run-records.ts";
 import { lastDoneRun } from "../store/runs.ts";
@@ -21,7 +19,7 @@ import { RESULT } from "./journal.ts";
 import { postName } from "./messenger.ts";
 import { retryForAWhile } from "./outages.ts";
 import type { Pass, PassResult, RunDependencies } from "./pass.ts";
-import { recipesOf } from "./pin.ts";
+import { referencesOf } from "./pin.ts";
 import { timeLimit } from "./time-limit.ts";
 import { usePlaybook } from "./use-playbook.ts";
 
@@ -29,7 +27,7 @@ const NO_MEMORY: Memory = { results: [], sources: [] };
 
 /** What `{{run.previous}}` and `{{previous.ID}}` stand for. It is journalled, so that it stays the same all through a run. */
 async function lookBack(db: Db, { run, setup, journal, signal }: Pass): Promise<{ previous?: string; memory: Memory }> {
-  const paths = textsIn(recipesOf(setup)).flatMap(({ text }) => referencesIn(text).map(({ path }) => path));
+  const paths = referencesOf(setup);
   const needsMemory = paths.some((path) => path.startsWith("previous."));
   if (!needsMemory && !paths.includes("run.previous")) return { memory: NO_MEMORY };
   return journal.once("", "start", () =>

@@ -3,8 +3,10 @@
 import type { Catalog } from "../catalog/catalog.ts";
 import { Fault } from "../fault.ts";
 import { isSlackEvent } from "../recipe/events.ts";
+import { textsIn } from "../recipe/paths.ts";
 import type { Named } from "../recipe/reach.ts";
 import { reachOf } from "../recipe/reach.ts";
+import { referencesIn } from "../recipe/references.ts";
 import type { Recipe, Step } from "../recipe/schema.ts";
 import { allSteps, calledBy, toolsOf } from "../recipe/steps.ts";
 import type { Team } from "../recipe/team.ts";
@@ -70,6 +72,10 @@ export const recipesOf = ({ recipe, called }: Program): Recipe[] => [
   recipe,
   ...called.flatMap((entry) => ("recipe" in entry ? entry.recipe : [])),
 ];
+
+/** The paths of all references in it, such as `run.previous`. */
+export const referencesOf = (program: Program): string[] =>
+  textsIn(recipesOf(program)).flatMap(({ text }) => referencesIn(text).map(({ path }) => path));
 
 const stepsOf = (program: Program): Step[] =>
   recipesOf(program)

@@ -16,7 +16,7 @@ import type { StopSignals, Worker } from "../work/queue.ts";
 import type { Retry } from "../work/retry.ts";
 import { retryThroughOutage } from "../work/retry.ts";
 import { showDecisions } from "./approvals.ts";
-import { isTooLate } from "./due-times.ts";
+import { isTooLateToStart } from "./due-times.ts";
 import { afterEnd, storePass } from "./endings.ts";
 import { execute } from "./execute.ts";
 import { Ended } from "./halts.ts";
@@ -107,8 +107,7 @@ export function createRunWorker(
       if (run.endedAt) return run;
       if ((await countAttempt(tx, id)) > MOST_ATTEMPTS)
         return storePass(tx, await noteProgress(tx, id, run.activeMs), { ending: BROKE_DOWN });
-      if (!run.startedAt && run.dueAt && isTooLate(Date.parse(run.dueAt)))
-        return storePass(tx, run, { ending: { why: "late" } });
+      if (isTooLateToStart(run)) return storePass(tx, run, { ending: { why: "late" } });
       return updateRun(tx, { ...run, state: "running", startedAt: run.startedAt ?? timestamp() });
     });
 

@@ -139,6 +139,9 @@ export type OffCause = { why: "person" | "archived"; by: string } | { why: "fail
 export type Notice = { to: string; name: string } & (
   | { kind: "ended"; run: string }
   | { kind: "missed"; why: "late" | "too-many"; count: number; first: string; last: string }
+  // `by` started a run by hand, which was in a due time's way, or is now what `{{run.previous}}` stands for.
+  | { kind: "skipped"; dueAt: string; by?: string }
+  | { kind: "previous-moved"; startedAt: string; by: string }
   | ({ kind: "turned-off"; version: number; setup: string } & OffCause)
   | { kind: "not-listening"; text: string }
   | { kind: "new-owner"; by: string; version: number }

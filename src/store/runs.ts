@@ -117,8 +117,8 @@ export async function lastPaidRun(
 const unfinished = (db: Db, name: string) =>
   all(db).where("name", "=", name).where("ended_at", "is", null).where("kind", "<>", "test");
 
-export const hasBusyRun = async (db: Db, name: string): Promise<boolean> =>
-  (await unfinished(db, name).where("state", "in", ["queued", "running"]).limit(1).execute()).length > 0;
+export const busyRuns = (db: Db, name: string): Promise<Run[]> =>
+  read(unfinished(db, name).where("state", "in", ["queued", "running"]));
 
 /** Whether this run, or one of this recipe, has ended but still needs its worker: it may have a post on its way. */
 export async function isClosing(db: Db, idOrName: string): Promise<boolean> {

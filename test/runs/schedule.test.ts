@@ -1,5 +1,6 @@
 import { describe, expect, it, vi } from "vitest";
 import { channels } from "../../dev/loopback/slack.ts";
+import { recordDueTimes } from "../../src/runs/due-times.ts";
 import { agent, approval, daily, notify, openWithRecipes, recipeOf, takeClock } from "../support/running.ts";
 import { gate as latch } from "../support/workspace.ts";
 
@@ -78,6 +79,29 @@ describe("a recipe with a schedule", () => {
     expect(posts()).toHaveLength(expected.filter((state) => state === "done").length);
     expect(ada.dms()).toHaveLength(1);
     expect(ada.lastDm()).toShow(told);
+  });
+
+  it("after downtime, is not held up by a run that was stored and is now too late to start", async () => {
+    takeClock();
+    const { ada, app, start, settled, store, posts, runs } = await openWithRecipes([
+      reminder(daily("0 9,11,13 * * *")),
+    ]);
+    await ada.turnOn();
+    for (const [stored, back] of [
+      ["2027-03-08T09:00Z", "2027-03-08T11:10Z"],
+      ["2027-03-08T13:00Z", "2027-03-08T15:00Z"],
+    ]) {
+      await app().stop();
+      vi.setSystemTime(new Date(stored));
+      await store().write((tx) => recordDueTimes(tx, "trial"));
+      vi.setSystemTime(new Date(back));
+      await store().write((tx) => recordDueTimes(tx, "trial"));
+      await start();
+      await settled();
+    }
+    expect(await states(runs)).toEqual(["missed", "done", "missed"]);
+    expect(posts()).toHaveLength(1);
+    expect(ada.dms()).toHaveLength(2);
   });
 
   it("records each of many missed times, and tells of them in one message", async () => {

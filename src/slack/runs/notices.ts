@@ -25,6 +25,8 @@ import {
   missedNotice,
   newOwnerNotice,
   notListeningNotice,
+  previousMovedNotice,
+  skippedNotice,
   turnedOffNotice,
 } from "./views/notices.ts";
 import { happeningBlocks, heading, runTitle } from "./views/report.ts";
@@ -83,6 +85,10 @@ export async function deliverNotice(telling: Telling, claim: Claim, key: string,
     }
     case "missed":
       return inDm(missedNotice(what));
+    case "skipped":
+      return inDm(skippedNotice(what));
+    case "previous-moved":
+      return inDm(previousMovedNotice(what));
     case "not-listening":
       return inDm(notListeningNotice(what));
     case "new-owner":

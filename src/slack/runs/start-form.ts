@@ -1,11 +1,5 @@
 // The one form of Turn on, Run now and Test run, which says what will happen and asks for the inputs.
 
-import type { Purpose } from "../blocks/form.ts";
-import type { RunListening } from "./listening.ts";
-
-export type StartPurpose = Extract<Purpose, { form: "start" }>;
-export type StartRequest = StartPurpose["wanted"];
-
 import type { ModalView } from "@slack/types";
 import { mayPublish } from "../../catalog/publish.ts";
 import { waitAtMost } from "../../deadline.ts";
@@ -22,7 +16,7 @@ import { findRevision } from "../../store/threads.ts";
 import type { Message } from "../blocks/blocks.ts";
 import { button, context, header, notice, paragraph, present } from "../blocks/blocks.ts";
 import { canPick, type Field } from "../blocks/fields.ts";
-import { formView } from "../blocks/form.ts";
+import { formView, type Purpose } from "../blocks/form.ts";
 import { modal } from "../blocks/modal.ts";
 import { whoIs } from "../blocks/plain-words.ts";
 import { recipeSummary } from "../blocks/summary.ts";
@@ -31,7 +25,11 @@ import { inputPicker } from "../drafts/forms/input-pickers.ts";
 import { GONE } from "../drafts/listeners/start.ts";
 import type { Click } from "../requests/clicks.ts";
 import { openView } from "../requests/clicks.ts";
-import { differences, obstacleBlocks, reachBlocks } from "./views/start-summary.ts";
+import type { RunListening } from "./listening.ts";
+import { besideSchedule, differences, obstacleBlocks, reachBlocks } from "./views/start-summary.ts";
+
+export type StartPurpose = Extract<Purpose, { form: "start" }>;
+export type StartRequest = StartPurpose["wanted"];
 
 export const FORM_WAIT_MS = 1000;
 export const SAMPLE = "(event)";
@@ -117,7 +115,7 @@ export async function startForm(
   if ("blocks" in program) return { ...modal(label, program.blocks), private_metadata: JSON.stringify({ from }) };
 
   const { recipe, version } = program;
-  const on = wanted.how === "on" ? await findActivation(db, recipe.name) : undefined;
+  const on = wanted.how === "test" ? undefined : await findActivation(db, recipe.name);
   const running = on && (await findSetup(db, on.setup));
   const typed = again?.typed ?? (on?.owner === by.id ? running?.inputs : undefined) ?? {};
   const prepared = await prepare(listening, program, by, typed);
@@ -131,9 +129,11 @@ export async function startForm(
       header(recipe.title),
       context(recipe.name, version && `Version ${version}`),
       obstacleBlocks(CANNOT[wanted.how], obstacles),
-      recipeSummary(recipe, team, new Date()),
+      wanted.how === "run" && besideSchedule({ ...recipe, version: version ?? 0, on }, running, by.id),
+      // A run by hand happens once, whatever the schedule says.
+      recipeSummary(wanted.how === "run" ? { ...recipe, start: { kind: "manual" } } : recipe, team, new Date()),
       !obstacles.some(({ why }) => why === "error") && reachBlocks(prepared, team),
-      running && differences(running, prepared.setup),
+      wanted.how === "on" && on && running && differences(running, prepared.setup, on.owner),
       wanted.how === "on" && paragraph(ownerNote(listening, by, on)),
       wanted.how === "test" && context("It reads for real, and sends and changes nothing."),
     ),

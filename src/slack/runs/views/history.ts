@@ -1,4 +1,5 @@
 import type { KnownBlock } from "@slack/types";
+import { runEndingText } from "../../../runs/ending-text.ts";
 import type { Activation } from "../../../store/activations.ts";
 import type { Run } from "../../../store/run-records.ts";
 import type { Message } from "../../blocks/blocks.ts";
@@ -46,6 +47,8 @@ function runBlocks(run: Run, viewer: string): KnownBlock[] {
   return present(
     row(`${stateText(run)} · ${run.name}`, own || undefined),
     rich(line(moment(run.at), words(` · ${STARTS[run.kind]} · ${version}${named(run.owner)} · ${costText(run)}`))),
+    // The other endings can quote a result, which is for the owner alone.
+    context(run.ending && ["skipped", "missed"].includes(run.state) && runEndingText(run.ending)),
   );
 }
 

@@ -16,7 +16,7 @@ export function endedNotice(run: Run, happenings: Happening[], isOn: boolean): M
   const empty = [...new Set(happenings.flatMap(({ kind, title }) => (kind === "empty" ? `“${title}”` : [])))];
   const text = ending
     ? `${stateText({ state })}: \`${name}\`. ${runEndingText(ending)}`
-    : `\`${name}\` ran, and sent nothing for ${listed(empty)}: its message was empty.`;
+    : `\`${name}\` ran, and sent nothing for ${listed(empty)}: its message was empty, or had nobody to go to.`;
   return message(
     text,
     paragraph(text),
@@ -40,6 +40,31 @@ export function missedNotice({ name, why, count, first, last }: NoticeOf<"missed
     text,
     rich(line(words(`${text}: `), moment(first), count > 1 && [...literal(" to "), ...moment(last)], literal("."))),
     actions(runs),
+  );
+}
+
+const runByHand = (by: string, reader: string): string =>
+  `a run that ${by === reader ? "you" : named(by)} started by hand`;
+
+export function skippedNotice({ name, to, dueAt, by }: NoticeOf<"skipped">): Message {
+  const text = `\`${name}\` skipped its run`;
+  const other = by ? runByHand(by, to) : "an earlier run";
+  return message(
+    text,
+    rich(line(words(`${text} for `), moment(dueAt), words(`, since ${other} was still going.`))),
+    context("That run may not send what yours would have. Until it ends, further times are skipped too"),
+    actions(button("Run now", { do: "run-now", name }), button("Runs", { do: "runs", name })),
+  );
+}
+
+export function previousMovedNotice({ name, to, by, startedAt }: NoticeOf<"previous-moved">): Message {
+  const text = `The next run of \`${name}\` will leave out what came before`;
+  const why = `. It looks at what is new since the recipe last ran, which is now ${runByHand(by, to)}.`;
+  return message(
+    `${text} ${runByHand(by, to)}`,
+    rich(line(words(`${text} `), moment(startedAt), words(why))),
+    context("That run may not have sent its messages to the same people"),
+    actions(button("Runs", { do: "runs", name })),
   );
 }
 

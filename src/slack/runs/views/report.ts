@@ -143,7 +143,8 @@ async function outcomeBlocks({ state }: Run, happenings: Happening[]): Promise<K
         : await drawn(resultPieces(last?.kind === "result" ? last.text : ""));
   return present(
     to.length > 0 && paragraph(`Sent to ${recipients(to)}.`),
-    happenings.some(({ kind }) => kind === "empty") && paragraph("A message was empty, and was not sent."),
+    happenings.some(({ kind }) => kind === "empty") &&
+      paragraph("A message was empty, or had nobody to go to, and was not sent."),
     list("Refused, as out of its reach", refused, 1000),
     result,
   );

@@ -4,7 +4,7 @@ import type { KnownBlock, RichTextElement } from "@slack/types";
 import { dollars } from "../../../dollars.ts";
 import { linesOf, wholeDiff } from "../../../recipe/diff.ts";
 import { isSlackEvent, sendersOf } from "../../../recipe/events.ts";
-import { same } from "../../../recipe/json.ts";
+import { own, same } from "../../../recipe/json.ts";
 import type { Named } from "../../../recipe/reach.ts";
 import type { Start } from "../../../recipe/schema.ts";
 import type { Team } from "../../../recipe/team.ts";
@@ -13,7 +13,7 @@ import { capitalised, clip, listed } from "../../../recipe/words.ts";
 import type { Obstacle } from "../../../runs/obstacles.ts";
 import { obstacleText } from "../../../runs/obstacles.ts";
 import { budgetOf } from "../../../runs/paid-call.ts";
-import { needsModel, toolNamesOf } from "../../../runs/pin.ts";
+import { needsModel, referencesOf, toolNamesOf } from "../../../runs/pin.ts";
 import type { Prepared } from "../../../runs/prepare.ts";
 import { inputsLacking } from "../../../runs/prepare.ts";
 import type { NamedChannel, Setup } from "../../../store/run-records.ts";
@@ -21,6 +21,8 @@ import { context, line, list, paragraph, present, rich } from "../../blocks/bloc
 import { pagesOf, sectionsOf } from "../../blocks/changes.ts";
 import { evidentCost } from "../../blocks/cost.ts";
 import { inPlainWords } from "../../blocks/plain-words.ts";
+import type { Status } from "../../blocks/status.ts";
+import { statusLine } from "../../blocks/status.ts";
 import { bold, named, words } from "../../blocks/text.ts";
 import { openNames } from "./open-names.ts";
 
@@ -105,8 +107,8 @@ function toolText(team: Team, name: string, repos: string[]): string {
   return `${toolOf(team, name)?.description.replace(/\.$/, "") || name}${where}`;
 }
 
-/** All that differs from what runs now, in the recipe and in those that it calls. */
-export function differences(running: Setup, next: Setup): KnownBlock[] {
+/** All that differs from what runs now: in the recipe, in those that it calls, and in what its owner entered. */
+export function differences(running: Setup, next: Setup, owner: string): KnownBlock[] {
   const sections = sectionsOf(wholeDiff(running.recipe, next.recipe), next.recipe);
   for (const entry of next.called) {
     const before = running.called.find(({ name }) => name === entry.name);
@@ -118,11 +120,30 @@ export function differences(running: Setup, next: Setup): KnownBlock[] {
     sections.push([`Changed in ${entry.name}`, lines]);
   }
   const pages = pagesOf(sections);
+  // Only their names are shown, since what an owner entered may be private.
+  const dropped = (next.recipe.inputs ?? []).flatMap(({ name }) =>
+    own(running.inputs, name) && !own(next.inputs, name) ? `“${name}”` : [],
+  );
   return present(
-    pages.length === 0 && context("Nothing in it differs from what runs now."),
+    dropped.length > 0 &&
+      paragraph(
+        `⚠️ What ${named(owner)} entered as ${listed(dropped)} is not carried over. Ask them, or enter your own below.`,
+      ),
+    pages.length + dropped.length === 0 && context("Nothing in it differs from what runs now."),
     pages.slice(0, MOST_DIFF_PAGES).flat(),
     pages.length > MOST_DIFF_PAGES &&
       paragraph("⚠️ More has changed than fits here. The recipe's history has all of it."),
+  );
+}
+
+/** For Run now: whether the recipe also runs by itself, and what this run takes from that. */
+export function besideSchedule(status: Status, running: Setup | undefined, viewer: string): KnownBlock[] {
+  const { start, on } = status;
+  const looksBack = running && referencesOf(running).includes("run.previous");
+  const told = on?.owner === viewer ? "" : ", and its owner is told";
+  return present(
+    (on || start.kind !== "manual") && statusLine(status),
+    context(looksBack && `Once this run is done, the next one on schedule will leave out what came before it${told}`),
   );
 }
 
