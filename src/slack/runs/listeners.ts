@@ -13,7 +13,7 @@ import type { RunListening } from "./listening.ts";
 import { onNow, showResults, showRuns } from "./screens.ts";
 import { threadToShareIn } from "./sharing.ts";
 import { testDraft } from "./start.ts";
-import { openFromClick, openStartForm } from "./start-form.ts";
+import { openFromClick, openStartForm, programIn } from "./start-form.ts";
 import { isPlaybook, nameAndWords, startUse, useForm } from "./use.ts";
 import { useSaid } from "./use-said.ts";
 import { ERASED_TEXT } from "./views/report.ts";
@@ -119,18 +119,20 @@ export function runVerbs(listening: RunListening, screens: Screens): [string, Co
   const onEntry =
     (verb: string, work: (name: string, asking: Commanded) => Promise<Message | undefined>): CommandHandler =>
     async (asking, typed) => {
-      await catalog.sync();
       const name = catalog.resolve(typed) ?? (await findRecipe(db, toName(typed)))?.recipe.name;
       return name ? work(name, asking) : screens({ do: "search", words: `${verb} ${typed}` }, asking.by.id);
     };
+  const synced =
+    (handler: CommandHandler): CommandHandler =>
+    (asking, typed) =>
+      catalog.sync().then(() => handler(asking, typed));
   const form = (how: "on" | "run") =>
     onEntry(how, (name, asking) =>
-      openStartForm(listening, { how, name }, asking, (view) =>
+      openStartForm(listening, { how, name }, programIn(listening, { how, name }), asking, (view) =>
         openView(slack, { trigger_id: asking.triggerId }, view),
       ),
     );
-  const run: CommandHandler = async (asking, typed) => {
-    await catalog.sync();
+  const run: CommandHandler = (asking, typed) => {
     const { name, words } = nameAndWords(catalog, asking.text.replace(/^\S+\s*/, "")) ?? {};
     return name && isPlaybook(catalog, name)
       ? startUse(listening, asking, name, { words: words ?? "" })
@@ -139,9 +141,9 @@ export function runVerbs(listening: RunListening, screens: Screens): [string, Co
   const runs = async (name: string | undefined, { by }: Asking) =>
     slack.people.withNames(await showRuns(db, { do: "runs", name }, by.id));
   return [
-    ["on", form("on")],
-    ["run", run],
-    ["off", onEntry("off", (name, asking) => turnRecipeOff(listening, name, asking))],
-    ["runs", (asking, typed) => (typed ? onEntry("runs", runs)(asking, typed) : runs(undefined, asking))],
+    ["on", synced(form("on"))],
+    ["run", synced(run)],
+    ["off", synced(onEntry("off", (name, asking) => turnRecipeOff(listening, name, asking)))],
+    ["runs", (asking, typed) => (typed ? synced(onEntry("runs", runs))(asking, typed) : runs(undefined, asking))],
   ];
 }

@@ -10,7 +10,7 @@ import { pin } from "../../runs/pin.ts";
 import { prepare } from "../../runs/prepare.ts";
 import type { Activation } from "../../store/activations.ts";
 import { findActivation } from "../../store/activations.ts";
-import type { Person, ReplyAddress } from "../../store/records.ts";
+import type { Person } from "../../store/records.ts";
 import { findSetup, hashOf } from "../../store/setups.ts";
 import { findRevision } from "../../store/threads.ts";
 import type { Message } from "../blocks/blocks.ts";
@@ -36,12 +36,11 @@ export const SAMPLE = "(event)";
 const LABELS = { on: "Turn on", run: "Run now", test: "Test run" };
 export const CANNOT = { on: "It cannot be turned on yet", run: "It cannot run yet", test: "It cannot be tested yet" };
 
-/** What would be pinned now, or why there is nothing to start. */
-export async function findProgram(
+/** What would be pinned now, or why there is nothing to start. The caller has synced the catalog. */
+export async function programIn(
   { db, catalog, commands }: RunListening,
   wanted: StartRequest,
 ): Promise<Program | Message> {
-  await catalog.sync();
   if (wanted.how === "test") {
     const revision = await findRevision(db, wanted.thread, wanted.revision);
     return revision ? pin(catalog, revision.recipe) : GONE;
@@ -68,6 +67,9 @@ export async function findProgram(
     );
   return pin(catalog, recipe, Number(catalog.listing(name)?.version));
 }
+
+export const findProgram = (listening: RunListening, wanted: StartRequest): Promise<Program | Message> =>
+  listening.catalog.sync().then(() => programIn(listening, wanted));
 
 /** An input's picker, unless what was given earlier is more than that can hold, such as a `#name`. */
 function boxFor(program: Program, name: string, given: unknown): Pick<Field, "kind" | "many" | "value"> {
@@ -105,13 +107,12 @@ function ownerNote({ approvers }: RunListening, by: Person, on?: Activation): st
 export async function startForm(
   listening: RunListening,
   wanted: StartRequest,
-  by: Person,
-  from: ReplyAddress,
+  program: Program | Message,
+  { by, from }: Pick<Asking, "by" | "from">,
   again?: { note: string; typed: Record<string, string> },
 ): Promise<ModalView> {
   const { db, team, slack } = listening;
   const label = LABELS[wanted.how];
-  const program = await findProgram(listening, wanted);
   if ("blocks" in program) return { ...modal(label, program.blocks), private_metadata: JSON.stringify({ from }) };
 
   const { recipe, version } = program;
@@ -149,14 +150,17 @@ export async function startForm(
 export async function openStartForm(
   listening: RunListening,
   wanted: StartRequest,
-  { by, from }: Asking,
+  finding: Promise<Program | Message>,
+  asking: Asking,
   open: (view: ModalView) => Promise<string | undefined>,
 ): Promise<undefined> {
   const failed = notice("Recipebot could not reach its database or Slack, so nothing was done. Try again in a moment.");
-  const form = startForm(listening, wanted, by, from).catch((err: unknown) => {
-    listening.slack.log.error({ err }, "request failed");
-    return modal(LABELS[wanted.how], failed.blocks);
-  });
+  const form = finding
+    .then((program) => startForm(listening, wanted, program, asking))
+    .catch((err: unknown) => {
+      listening.slack.log.error({ err }, "request failed");
+      return modal(LABELS[wanted.how], failed.blocks);
+    });
   const ready = await waitAtMost(FORM_WAIT_MS, form);
   const id = await open(ready ?? modal(LABELS[wanted.how], notice("⏳ Checking what it needs…").blocks));
   if (!ready && id) await listening.slack.quickClient.views.update({ view_id: id, view: await form });
@@ -164,5 +168,7 @@ export async function openStartForm(
 
 export async function openFromClick(listening: RunListening, wanted: StartRequest, click: Click): Promise<undefined> {
   await click.ack();
-  return openStartForm(listening, wanted, click, (view) => openView(listening.slack, click.body, view));
+  return openStartForm(listening, wanted, findProgram(listening, wanted), click, (view) =>
+    openView(listening.slack, click.body, view),
+  );
 }

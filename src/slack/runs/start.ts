@@ -105,7 +105,7 @@ export async function submitStart(
     // A whole form can be too large for an acknowledgement.
     await slack.quickClient.views.update({
       view_id: viewId,
-      view: await startForm(listening, wanted, by, from, { note, typed }),
+      view: await startForm(listening, wanted, program, { by, from }, { note, typed }),
     });
     return over(notice("The recipe changed while this was open, so nothing was done. Close this to read it again."));
   }
