@@ -1,5 +1,6 @@
 // `format-2/` is what the last release without runs left: its database, its backup, and its messages in Slack.
 // `plants` is saved twice, `unsaved` is a draft, and `requested` waits for an approver. All three have a schedule.
+// `cards.jsonl` and `slack.jsonl` in `format-1/` are the backup and the messages of the same story in the first release.
 import { readFileSync } from "node:fs";
 import { resolve } from "node:path";
 import { describe, expect, it } from "vitest";
@@ -34,27 +35,31 @@ describe.each(FORMAT_2)("a %s of format 2", (_, make) => {
       expect(kept).toEqual(expect.arrayContaining(rows.map((row) => expect.objectContaining(row))));
     }
   });
+});
 
-  it("has cards whose buttons still work", async () => {
-    const { env } = await make();
-    const { ben, slack, posts, rows } = await openWithRecipes([], { env, teamFile: { approvers: [BEN.id] } });
-    slack.restore(readFileSync(fixture("slack.jsonl"), "utf8"));
-    const card = (name) => posts().find((message) => textOf(message).includes(name));
-    expect(await ben.open(card("unsaved"), "Refine")).toShow("What should change?");
-    await ben.closeModal();
-    await ben.click(card("unsaved"), "Save");
-    await ben.click(ben.lastDm(), "Accept");
-    await ben.click(card("plants"), "Download");
-    await slack.until(() =>
-      ben
-        .sees(ben.appDm)
-        .concat(posts(channels.general, card("plants")))
-        .some(({ files }) => files),
-    );
-    expect((await rows("recipes")).map(({ name }) => name).sort()).toEqual(["plants", "requested", "unsaved"]);
-    expect(card("unsaved")).toShow("Turn on");
-    expect(await rows("activations")).toEqual([]);
-  });
+it.each([
+  ["backup", 1, () => restored(resolve("test/store/format-1/cards.jsonl"))],
+  ...FORMAT_2.map(([what, make]) => [what, 2, make]),
+])("keeps the buttons of old cards working with a %s of format %i", async (_, format, make) => {
+  takeClock();
+  const { env } = await make();
+  const { ben, slack, posts, rows } = await openWithRecipes([], { env, teamFile: { approvers: [BEN.id] } });
+  slack.restore(readFileSync(`test/store/format-${format}/slack.jsonl`, "utf8"));
+  const card = (name) => posts().find((message) => textOf(message).includes(name));
+  expect(await ben.open(card("unsaved"), "Refine")).toShow("What should change?");
+  await ben.closeModal();
+  await ben.click(card("unsaved"), "Save");
+  await ben.click(ben.lastDm(), "Accept");
+  await ben.click(card("plants"), "Download");
+  await slack.until(() =>
+    ben
+      .sees(ben.appDm)
+      .concat(posts(channels.general, card("plants")))
+      .some(({ files }) => files),
+  );
+  expect((await rows("recipes")).map(({ name }) => name).sort()).toEqual(["plants", "requested", "unsaved"]);
+  expect(card("unsaved")).toShow("Turn on");
+  expect(await rows("activations")).toEqual([]);
 });
 
 it.each([
