@@ -12,6 +12,7 @@ import type { Recipe } from "../recipe/schema.ts";
 import { capitalised, listed, oneLine } from "../recipe/words.ts";
 import { runEndingText } from "../runs/ending-text.ts";
 import { latestMatching, sampleEvent } from "../runs/events.ts";
+import type { Obstacle } from "../runs/obstacles.ts";
 import { obstacleText } from "../runs/obstacles.ts";
 import type { Program } from "../runs/pin.ts";
 import { pin, toolNamesOf } from "../runs/pin.ts";
@@ -78,6 +79,9 @@ function lineOf(one: Happening): string {
   return `${title}${one.kind === "result" ? "" : `: ${one.kind}`}${"text" in one ? `\n${one.text}` : ""}`;
 }
 
+const obstacleLine = (obstacle: Obstacle): string =>
+  `- ${obstacleText(obstacle)}${obstacle.why === "input" ? ` Add --input ${obstacle.name}=VALUE.` : ""}`;
+
 /** Slack is asked only by a recipe that reads it. */
 async function connect(settings: Settings, program: Program, { event }: Options) {
   const readsSlack =
@@ -108,10 +112,7 @@ async function tryOut(
   const timezone = Intl.DateTimeFormat().resolvedOptions().timeZone;
   const { setup, obstacles } = await prepare(environment, program, { timezone }, inputsOf(recipe, options.input));
   if (obstacles.length > 0)
-    throw new Fault(
-      "CANNOT_RUN",
-      [`${recipe.name} cannot run:`, ...obstacles.map((one) => `- ${obstacleText(one)}`)].join("\n"),
-    );
+    throw new Fault("CANNOT_RUN", [`${recipe.name} cannot run:`, ...obstacles.map(obstacleLine)].join("\n"));
   const store = await services.store();
   await checkTakesWrites(store);
   if (options.event === undefined) await joinWatched(environment, setup);

@@ -58,7 +58,9 @@ describe("recipebot test", () => {
     expect(rest.steps.map(({ id }) => id)).toEqual(["a", "ok", "send"]);
     expect(await json("usage")).toMatchObject({ people: [{ person: "cli", runsUsd: costUsd }], recipes: [] });
 
-    expect(await test(recipe)).toMatchObject(refusal("The input `topic` has no default"));
+    expect(await test(recipe)).toMatchObject(
+      refusal("The input `topic` has no default. Give it a value. Add --input topic=VALUE."),
+    );
     for (const wrong of ["topic", "other=1"])
       expect(await test(recipe, "--input", wrong)).toMatchObject(refusal("the inputs topic"));
     await run("save", "recipe.json");
