@@ -53,7 +53,8 @@ export function mergeLines(base: string, ours: string, theirs: string): string {
   }
 
   const between = (from: number, to?: number) => lines.slice(from, to).join("");
-  let room = 4 * MOST_BY_WORDS;
+  // For the whole text, since nothing else runs while it merges.
+  let room = MOST_BY_WORDS;
   function merged({ start, end, hunks }: (typeof groups)[number]): string {
     const [was = "", mine = "", yours = ""] = [-1, 0, 1].map((side) => {
       const own = hunks.filter((hunk) => hunk.side === side);
@@ -62,7 +63,7 @@ export function mergeLines(base: string, ours: string, theirs: string): string {
     });
     if (mine === was) return yours;
     const size = Math.max(was.length, mine.length, yours.length);
-    if (yours === was || yours === mine || size > Math.min(room, MOST_BY_WORDS)) return mine;
+    if (yours === was || yours === mine || size > room) return mine;
     room -= size;
     return mergeTexts(was, mine, yours);
   }

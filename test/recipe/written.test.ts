@@ -50,6 +50,14 @@ describe("changes by line", () => {
     ).toBe("Halt it, then wait a day.\n");
   });
 
+  it("are merged by their words for 8,000 characters, and are ours after that", () => {
+    const passage = (first, last) => `${first} ${"wait ".repeat(598)}${last}\n`;
+    const whole = (...passages) => passages.join(numbered(3));
+    const thrice = (one) => whole(one, one, one);
+    const [base, ours, theirs, both] = [passage("a", "z"), passage("b", "z"), passage("a", "y"), passage("b", "y")];
+    expect(mergeLines(thrice(base), thrice(ours), thrice(theirs))).toBe(whole(both, both, ours));
+  });
+
   it("are told by number, and line endings are not told line by line", () => {
     const base = numbered(40);
     const after = `New\n${base.replace("Step 10 of the runbook.\n", "").replace("Step 30", "Phase 30")}`;
