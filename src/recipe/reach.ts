@@ -36,6 +36,12 @@ const REPOSITORY_IN_PROSE = /(?<=^|[^\w/.\uFFFC-]|\/\/github\.com\/)[A-Za-z\d][\
 /** Lanes and sub-recipes multiply. */
 const MAX_VISITS = 20_000;
 
+/** The channels that a text names, by id or as a lower-case `#name`. */
+export const channelsIn = (text: string): string[] => [
+  ...slackIdsIn(text).filter((id) => /^[CGD]/.test(id)),
+  ...(text.match(CHANNEL_IN_PROSE) ?? []).map((name) => name.toLowerCase()),
+];
+
 /** What people have named for a run to touch, once for each role. Nothing that an event or a model writes adds to it. */
 export function reachOf(recipe: Recipe, { team, called, typed, owner }: Given): Named[] {
   const found = new Map<string, Named>();
@@ -49,8 +55,8 @@ export function reachOf(recipe: Recipe, { team, called, typed, owner }: Given): 
   }
 
   function addProse(text: string, role: "prose" | "start", step?: string): void {
-    for (const id of slackIdsIn(text)) if (id[0] !== "S") add(/^[UW]/.test(id) ? "person" : "channel", id, role, step);
-    for (const name of text.match(CHANNEL_IN_PROSE) ?? []) add("channel", name.toLowerCase(), role, step);
+    for (const id of slackIdsIn(text)) if (/^[UW]/.test(id)) add("person", id, role, step);
+    for (const name of channelsIn(text)) add("channel", name, role, step);
     for (const name of text.match(REPOSITORY_IN_PROSE) ?? []) add("repository", name, role, step);
   }
 

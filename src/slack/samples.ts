@@ -110,7 +110,7 @@ export async function sampleViews(
     ["card", card(thread, head, facts)],
     ["saved card", card({ ...thread, status: "saved", saved: { name, version: 1, revision: 2 } }, head, facts)],
     ["discarded card", card({ ...thread, status: "discarded" }, head, facts)],
-    ["revision", revisedReply(thread, turn, { kind: "revised", revision: 2, diff }, head, first)],
+    ["revision", revisedReply(thread, turn, { kind: "revised", revision: 2, diff }, head, { before: first })],
     ["failure", plainReply(thread, turn, failed)],
     ["saved", savedReply(thread, { name, version: 1, revision: head, by, stillOn: [on] }, commands)],
     [

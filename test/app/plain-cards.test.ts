@@ -30,12 +30,27 @@ describe("a card", () => {
     const first = await ada.draft(asked, drafted(welcome));
     await first.save();
     await first.refine("retitle", edited(set("title", "Hello")));
-    expect(first.card()).not.toShow("is taken");
+    for (const shown of [first.card(), first.last()]) expect(shown).not.toShow("is taken");
     const second = await other.draft(asked, drafted({ ...welcome, name: "mine" }));
     for (const name of ["welcome", "video-explainer"]) {
-      await second.refine("rename", edited(set("name", name)));
-      expect(second.card()).toShow(`The name ${name} is taken`);
+      await second.reply("rename", edited(set("name", name)));
+      for (const shown of [second.card(), second.last()]) expect(shown).toShow(`The name ${name} is taken`);
     }
+    await other.open(second.card(), "Edit by hand");
+    await other.submit({ Name: "welcome" });
+    expect(second.last()).toShow(/Edited by hand.*The name welcome is taken/s);
+  });
+
+  it("says which channels a step that reads Slack is told of", async () => {
+    const { ada } = await openWorkspace();
+    const prompt = `Sum up <#${channels.general.id}> and #Random, but not <@${ben.id}> on bug #12.`;
+    const step = { kind: "agent", prompt };
+    const steps = [
+      { ...step, id: "read", title: "Read", tools: ["slack.read"] },
+      { ...step, id: "write", title: "Write" },
+    ];
+    const thread = await ada.draft(asked, drafted({ ...welcome, steps }));
+    expect(thread.card()).toShow("1. Read — reads Slack (#general, #random)\n2. Write\n");
   });
 
   it("does not warn of what it has just asked", async () => {

@@ -1,4 +1,5 @@
 import type { KnownBlock, RichTextElement, RichTextList } from "@slack/types";
+import { channelsIn } from "../../recipe/reach.ts";
 import { describeStart, nextRuns } from "../../recipe/schedule.ts";
 import type { Recipe, Step, StepOf } from "../../recipe/schema.ts";
 import { allSteps } from "../../recipe/steps.ts";
@@ -27,11 +28,18 @@ function itemsOf({ over }: StepOf<"each">): string {
   return "input" in over ? `{{inputs.${over.input}}}` : `{{steps.${over.step}}}`;
 }
 
+function toolText(name: string, prompt: string): string {
+  // "#12" is far more often an issue's number than a channel.
+  const channels = name === "slack.read" ? channelsIn(prompt).filter((one) => !/^#\d+$/.test(one)) : [];
+  const where = channels.length > 0 ? ` (${[...new Set(channels)].map(named).join(", ")})` : "";
+  return (TOOL_WORDS.get(name) ?? `uses ${name}`) + where;
+}
+
 function detailOf(step: Step, recipe: Recipe): string {
   const who = (text: string) => whoIs(text, recipe);
   switch (step.kind) {
     case "agent":
-      return (step.tools ?? []).map((name) => TOOL_WORDS.get(name) ?? `uses ${name}`).join(", ");
+      return (step.tools ?? []).map((name) => toolText(name, step.prompt)).join(", ");
     case "each":
       return `for each of ${who(itemsOf(step))}`;
     case "gate": {

@@ -24,6 +24,7 @@ import { redoButton, resultText } from "../views/outcomes.ts";
 import { plainReply, revisedReply, savedReply } from "../views/replies.ts";
 import { askApprovers, findAsked } from "./approvals.ts";
 import { cannotRun } from "./cannot-run.ts";
+import { isNameTaken } from "./card-facts.ts";
 import { downloadNewest } from "./download.ts";
 import { isQuiet, placementOf } from "./placement.ts";
 import { threadOrDm } from "./root.ts";
@@ -67,7 +68,9 @@ async function replyTo(known: Announcing, claimed: ClaimedTurn, outcome: Outcome
   switch (outcome.kind) {
     case "revised": {
       const before = await findRevision(db, thread.id, outcome.revision - 1);
-      return revisedReply(thread, turn, outcome, await readRevision(claimed, outcome.revision), before);
+      const revision = await readRevision(claimed, outcome.revision);
+      const facts = { before, isNameTaken: await isNameTaken(known.catalog, db, thread, revision) };
+      return revisedReply(thread, turn, outcome, revision, facts);
     }
     case "unchanged":
     case "refused":

@@ -47,7 +47,6 @@ export interface CardFacts {
   /** What the catalog now holds under the name that the thread saved. */
   entry?: Pick<StoredRecipe, "version" | "archived">;
   isAwaiting?: boolean;
-  /** By an entry that this draft does not build on, so that Save would refuse it. */
   isNameTaken?: boolean;
   cost?: Cost;
 }
@@ -70,6 +69,11 @@ export const testButton = (at: { thread: string; revision: number }): Button =>
 
 export const takeTheirsButton = ({ id }: Thread, { clash, number }: Revision): Button | undefined =>
   clash && button(`Use ${clash.side} for these`, { do: "take-theirs", thread: id, revision: number });
+
+export const nameTakenWarning = ({ recipe }: Revision) =>
+  paragraph(
+    `⚠️ The name \`${clip(recipe.name, 70)}\` is taken. Before you save, choose another with Refine or Edit by hand.`,
+  );
 
 /** Failures that lie in the words. After any other, the same words can work once a cap resets or a setting is put right. */
 const NEEDS_OTHER_WORDS = ["INVALID_INPUT", "MODEL_REFUSED", "MODEL_REPLY_TOO_LONG"];
@@ -171,10 +175,7 @@ export function card(thread: Thread, revision: Revision, facts: CardFacts, busy?
     list("Assumptions", revision.assumptions.map(worded), 700),
     list("Questions", revision.questions.map(worded), 700),
     !saved && overwriteWarnings(revision),
-    facts.isNameTaken &&
-      paragraph(
-        `⚠️ The name \`${clip(recipe.name, 70)}\` is taken. Before you save, choose another with Refine or Edit by hand.`,
-      ),
+    facts.isNameTaken && nameTakenWarning(revision),
     findingLists({ ...revision, warnings }, revision.questions),
     context(similar && `💡 ${similar.name} in the catalog may already do this: ${clip(similar.description, 150)}`),
     actions(similar && runInstead(similar.name)),

@@ -25,7 +25,7 @@ import { briefly, inPlainWords, withMentions } from "../../blocks/plain-words.ts
 import { turnOffButton, turnOnButton } from "../../blocks/status.ts";
 import { bold, named, words } from "../../blocks/text.ts";
 import type { Commands } from "../../intents.ts";
-import { nextStepButtons, saveButton, takeTheirsButton, testButton } from "./card.ts";
+import { nameTakenWarning, nextStepButtons, saveButton, takeTheirsButton, testButton } from "./card.ts";
 import { exportedCopyNote } from "./outcomes.ts";
 
 /** A request that came through a form is nowhere in the thread yet, so its answer repeats it. */
@@ -41,7 +41,7 @@ export function revisedReply(
   turn: Turn,
   { diff, dropped = [] }: Extract<Outcome, { kind: "revised" }>,
   revision: Revision,
-  before?: Revision,
+  { before, isNameTaken }: { before?: Revision; isNameTaken?: boolean },
 ): Message {
   const at = { thread: thread.id, revision: revision.number };
   const asked = turn.request.kind === "ask";
@@ -55,6 +55,7 @@ export function revisedReply(
       paragraph(inPlainWords(revision.change ?? revision.reasoning, revision.recipe), 500),
     diff ? briefLists(diff, revision.recipe) : paragraph("The draft is on the card at the top of this thread."),
     overwriteWarnings(revision),
+    isNameTaken && nameTakenWarning(revision),
     list("Taken off the card, since these may no longer hold", dropped, 700),
     asked && list("Questions", revision.questions.map(withMentions), 700),
     findingLists(revision, revision.questions),
