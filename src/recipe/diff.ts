@@ -35,7 +35,7 @@ const LABELS = new Map(
     project: "Project",
     repos: "Repositories",
     missingTools: "Missing tools",
-    maxConcurrent: "Lanes at once",
+    maxConcurrent: "Most items at a time",
     "budget.costUsd": "Budget",
     "budget.minutes": "Time limit",
   }),
@@ -164,8 +164,9 @@ function position(recipe: Recipe, { step, lane }: PlacedStep): string {
 }
 
 /** What a reader must know of a step that comes or goes: whom it reaches, what it may use, and what it says. */
-function gist(diff: OpenDiff, step: Step): string {
+function gist(diff: OpenDiff, step: Step, all: Map<string, PlacedStep>): string {
   const { most } = diff;
+  const titled = (id: string) => quote([...all.values()].find((one) => one.step.id === id)?.step.title ?? id, most(40));
   const tools = toolsOf(step);
   const text = mainText(step)?.text;
   const onFail = onFailOf(step);
@@ -180,7 +181,7 @@ function gist(diff: OpenDiff, step: Step): string {
     ...Object.entries((step.kind === "recipe" && step.inputs) || {}).map(
       ([name, value]) => `with ${name} ${quote(value, most(60))}`,
     ),
-    step.kind === "gate" && step.retry && `retrying ${step.retry.step} ${counted(step.retry.times, "time")}`,
+    step.kind === "gate" && step.retry && `retrying ${titled(step.retry.step)} ${counted(step.retry.times, "time")}`,
     onFail && `on failure telling ${onFail.to} ${quote(onFail.message, most(60))}`,
     step.when !== undefined && `only when ${quote(step.when, most(60))}`,
   ];
@@ -194,7 +195,9 @@ function diffSteps(diff: OpenDiff, before: Recipe, after: Recipe): void {
   for (const [key, placed] of now) {
     const [old, { step }] = [was.get(key), placed];
     if (!old) {
-      diff.changes.push(`Added step ${quote(step.title, diff.most(40))} ${position(after, placed)}${gist(diff, step)}`);
+      diff.changes.push(
+        `Added step ${quote(step.title, diff.most(40))} ${position(after, placed)}${gist(diff, step, now)}`,
+      );
       continue;
     }
     if (moved.has(key) || old.lane?.id !== placed.lane?.id) {
@@ -204,7 +207,7 @@ function diffSteps(diff: OpenDiff, before: Recipe, after: Recipe): void {
     diffFields(diff, old.step, step, partOf(`Step ${titleOf(step)}`), holdsSteps ? ["steps"] : []);
   }
   for (const [key, { step }] of was)
-    if (!now.has(key)) diff.removals.push(`Removed step ${quote(step.title, diff.most(40))}${gist(diff, step)}`);
+    if (!now.has(key)) diff.removals.push(`Removed step ${quote(step.title, diff.most(40))}${gist(diff, step, was)}`);
 }
 
 function compare(before: Recipe, after: Recipe, most: OpenDiff["most"]): RecipeDiff {

@@ -39,6 +39,15 @@ const holidaysOf = (country = "", region = "") => {
 export const regionsOf = (country: string): Map<string, string> =>
   new Map(Object.entries(holidaysOf().getStates(country, "en") ?? {}));
 
+const countryName = (code: string, style?: "short") => new Intl.DisplayNames("en", { type: "region", style }).of(code);
+
+/** The code of the country that people call this in English, such as `GB` for `UK`. */
+export function countryNamed(typed: string): string | undefined {
+  const isIt = (name?: string) => name?.localeCompare(typed, "en", { sensitivity: "base" }) === 0;
+  const countries = Object.entries(holidaysOf().getCountries("en"));
+  return countries.find(([code, name]) => [name, countryName(code), countryName(code, "short")].some(isIt))?.[0];
+}
+
 function weekendOf(country: string): number[] {
   const locale = new Intl.Locale(`und-${country}`);
   // A getter up to Node 22, and a method since.
@@ -71,7 +80,7 @@ function readPlace(code: string): Place | undefined {
     return days;
   }
   return {
-    name: [regionName, new Intl.DisplayNames("en", { type: "region" }).of(country)].filter(Boolean).join(", "),
+    name: [regionName, countryName(country)].filter(Boolean).join(", "),
     weekend: weekendOf(country),
     isHoliday(day) {
       // A holiday of several days may have begun in the year before.

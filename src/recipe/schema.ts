@@ -3,6 +3,7 @@ import { KEBAB_CASE, MAX_NAME } from "./name.ts";
 
 export const MAX_STEPS = 50;
 export const MAX_INPUTS = 20;
+export const MAX_COUNTRY = 10;
 
 export const EVENTS = [
   "slack.message",
@@ -20,7 +21,7 @@ export const EVENTS = [
 const SENDERS = ["members", "apps", "guests"] as const;
 
 const text = (max: number) => z.string().max(max).regex(/\S/, "Must not be blank");
-const name = z.string().max(MAX_NAME).regex(KEBAB_CASE, "Must be kebab-case, like ci-digest");
+const name = z.string().max(MAX_NAME).regex(KEBAB_CASE, "Use only a to z, digits and hyphens, like ci-digest");
 const id = z
   .string()
   .max(MAX_NAME)
@@ -92,7 +93,11 @@ export const calendarSchema = z.object({
     })
     .optional(),
   holidays: z
-    .strictObject({ country: text(10), rule: z.enum(["skip", "next", "previous"]), weekends: z.boolean().optional() })
+    .strictObject({
+      country: text(MAX_COUNTRY),
+      rule: z.enum(["skip", "next", "previous"]),
+      weekends: z.boolean().optional(),
+    })
     .optional(),
 });
 

@@ -78,6 +78,20 @@ describe("a schedule", () => {
     expect(thread.card()).toShow(/Typed before.*Germany/s);
   });
 
+  it("takes a country by its name", async () => {
+    const { ada, thread, stored } = await editing({ ...ciDigest, start: schedule("0 9 * * 1") });
+    await ada.choose("On a public holiday", "Skip it");
+    expect(await ada.submit({ "Whose holidays": "The Shire, mostly" })).toEqual({
+      "Whose holidays": expect.stringContaining("No public holidays are known"),
+    });
+    const countries = { Netherlands: "NL", uk: "GB", "United States of America": "US", "de-by": "DE-BY" };
+    for (const [typed, code] of Object.entries(countries)) {
+      expect(await ada.submit({ "Whose holidays": typed })).toEqual({});
+      expect((await stored()).start.holidays.country).toBe(code);
+      await ada.open(thread.card(), "Edit by hand");
+    }
+  });
+
   it.each([
     schedule("0 9 * * MON-FRI", { holidays: { country: "US", rule: "next", weekends: true } }),
     schedule("0 9 * * *", { every: { count: 3, unit: "day", from: "2027-01-04" } }),
@@ -154,6 +168,15 @@ describe("Edit by hand", () => {
         { to: "{{event.thread}}" },
         { to: "U0BEN00001", when: "it is urgent" },
       ],
+    });
+  });
+
+  it("explains a fault with no word that the form does not use", async () => {
+    const { ada } = await editing(recipeOf([notify("{{event.user}}")], { start: welcome.start }));
+    await ada.choose("When", "On demand");
+    expect(await ada.submit({ Name: "挨拶" })).toEqual({
+      Name: "This cannot be “挨拶”. Use only a to z, digits and hyphens, like ci-digest.",
+      "Send: to": expect.stringMatching(/^“\[the person who set it off\]” has no value/),
     });
   });
 

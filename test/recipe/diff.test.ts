@@ -120,3 +120,20 @@ it("words how long an approval waits", () => {
     "Step “Ask”, time to answer: 1 hour → 48 hours",
   ]);
 });
+
+it("names a step to retry by its title, and a limit as the form does", () => {
+  const write = { id: "w", kind: "agent", title: "Write", prompt: "Write." };
+  const gate = { id: "g", kind: "gate", title: "Check", check: "Good?", retry: { step: "w", times: 2 } };
+  const before = {
+    name: "a",
+    title: "A",
+    description: "A",
+    triggers: ["a"],
+    start: { kind: "manual" },
+    steps: [write],
+  };
+  expect(diffRecipes(before, { ...before, maxConcurrent: 2, steps: [write, gate] }).changes).toEqual([
+    "Most items at a time: none → 2",
+    "Added step “Check” after “Write”, retrying “Write” 2 times: “Good?”",
+  ]);
+});

@@ -78,7 +78,7 @@ export function checkStructure(subject: Subject): void {
     report(
       "CONCURRENCY_UNUSED",
       ["maxConcurrent"],
-      "The limit on lanes does nothing, since no step runs in lanes.",
+      "The limit on items at a time does nothing, since no step goes through a list of items.",
       "Remove it.",
     );
   }

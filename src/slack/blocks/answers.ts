@@ -10,6 +10,7 @@ import { asList, boxText, type Field, isPicker, keepsIfEmpty, otherPath, type Va
 import { findingAtBox, findingWords } from "./findings.ts";
 import type { Answers, FieldErrors, Reading } from "./form.ts";
 import { optionKey } from "./inputs.ts";
+import { inPlainWords } from "./plain-words.ts";
 
 /** What a box holds, of whatever kind it is: its text, or each thing that is chosen. */
 export function heldIn(block: Record<string, ViewStateValue> = {}): string[] {
@@ -96,7 +97,11 @@ export function faultsOf(fields: Field[], values: Values, check: (values: Values
     const field =
       fields.find(({ path }) => `${finding.path}.`.startsWith(`${path}.`)) ??
       undone.find(({ left }) => !left.some((one) => same(one, finding)))?.field;
-    if (field) errors[field.path] ??= clip(byLabel(findingAtBox(finding)).replaceAll("`", ""), LIMITS.inputHint);
+    if (!field) continue;
+    const text = byLabel(findingAtBox(finding)).replaceAll("`", "");
+    // Only a box that people type in shows references as they are written.
+    const isChosen = field.kind === "choice" || isPicker(field);
+    errors[field.path] ??= clip(isChosen && text.includes("{{") ? inPlainWords(text) : text, LIMITS.inputHint);
   }
   return Object.keys(errors).length > 0 ? { errors } : { faults: findings.map(findingWords).map(byLabel) };
 }

@@ -2,9 +2,11 @@
 
 import { WEEKDAYS } from "../../../recipe/cron-words.ts";
 import { isSlackEvent } from "../../../recipe/events.ts";
+import { countryNamed, placeOf } from "../../../recipe/holidays.ts";
 import { same } from "../../../recipe/json.ts";
 import { describeStart } from "../../../recipe/schedule.ts";
-import type { EventStart, ScheduleStart, Start } from "../../../recipe/schema.ts";
+import { type EventStart, MAX_COUNTRY, type ScheduleStart, type Start } from "../../../recipe/schema.ts";
+import { clip } from "../../../recipe/words.ts";
 import type { Choice, Field, Values } from "../../blocks/fields.ts";
 import { picker, zonePicker } from "./pickers.ts";
 import { type Plan, planOf, planSchema, timingOf, usualPlan } from "./schedule-plan.ts";
@@ -125,7 +127,7 @@ export function startFields(start: Start, timezone = "UTC"): Field[] {
       kind: "line",
       required: true,
       value: schedule?.holidays?.country,
-      hint: "A country's two letters, like US, or a region, like DE-BY or GB-ENG",
+      hint: "A country, like Germany or US, or a region's code, like DE-BY or GB-ENG",
       only: country,
     },
   ];
@@ -142,6 +144,13 @@ function timingFrom(values: Values, before?: ScheduleStart) {
   return was && same(timingOf(was), timingOf(plan)) ? { cron, every, workingDay, interval } : timingOf(plan);
 }
 
+/** An unknown name is cut to a code's length, so that the check calls it unknown and not too long. */
+function countryFrom(values: Values): string {
+  const typed = String(values.get(COUNTRY) ?? "");
+  const code = typed.toUpperCase();
+  return placeOf(code) ? code : (countryNamed(typed) ?? clip(code, MAX_COUNTRY));
+}
+
 /** The `start` that the boxes give. What they do not show of `before` is kept. It still has to be checked. */
 export function startOf(values: Values, before: Start): object {
   const repeat = values.get(PATHS.repeat);
@@ -150,7 +159,7 @@ export function startOf(values: Values, before: Start): object {
   if (repeat === "event") return { ...before, ...boxed("channel"), ...boxed("emoji"), ...boxed("where") };
   const schedule = before.kind === "schedule" ? before : undefined;
   const { cron, ...calendar } = timingFrom(values, schedule);
-  const [rule, country] = [values.get(RULE), String(values.get(COUNTRY) ?? "").toUpperCase()];
-  const holidays = rule === "run" ? undefined : { ...schedule?.holidays, country, rule };
+  const rule = values.get(RULE);
+  const holidays = rule === "run" ? undefined : { ...schedule?.holidays, country: countryFrom(values), rule };
   return { kind: "schedule", cron, timezone: values.get(ZONE), ...calendar, holidays };
 }
