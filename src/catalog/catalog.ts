@@ -42,6 +42,8 @@ export interface Catalog extends CatalogView {
   mentioned(text: string): Listing[];
   similar(recipe: Recipe): Listing | undefined;
   isSaved(name: string): boolean;
+  /** Whether these words name a recipe that was saved and is now archived. */
+  isArchived(typed: string): boolean;
   files(name: string): string[];
   /** The playbook's body or one of its files, verbatim. */
   read(name: string, file?: string): string;
@@ -64,6 +66,7 @@ export function openCatalog({ dir, saved: source, watch = false, team = DEFAULT_
   const index = new SearchIndex(searchedText);
   const search = createSearch(listings, index);
   const saved = new Map<string, SavedRecipe & { render(): string }>();
+  const archived = new Set<string>();
   const folders = new FolderScanner(resolve(dir), changed);
   let revision = 0;
   let cursor = 0;
@@ -90,8 +93,13 @@ export function openCatalog({ dir, saved: source, watch = false, team = DEFAULT_
     cursor = answer.cursor;
     for (const change of answer.changed) {
       const { name } = change.recipe;
-      if (change.archived) saved.delete(name);
-      else saved.set(name, { ...change, render: () => renderPlaybook(change.recipe, team) });
+      if (change.archived) {
+        saved.delete(name);
+        archived.add(name);
+      } else {
+        saved.set(name, { ...change, render: () => renderPlaybook(change.recipe, team) });
+        archived.delete(name);
+      }
       changed(name);
     }
   }
@@ -191,6 +199,7 @@ export function openCatalog({ dir, saved: source, watch = false, team = DEFAULT_
     mentioned: (text) => listings.mentionedIn(text),
     similar: (recipe) => similar(recipe, search.related),
     isSaved: (name) => saved.has(name),
+    isArchived: (typed) => archived.has(toName(typed)),
     files,
     read: (name, file) => (file === undefined ? readBody(name) : readReference(name, file)),
     close() {

@@ -31,7 +31,8 @@ describe("a reply under a saved card", () => {
     await thread.reply("cap it", cap(6));
     await thread.save();
     await slack.redeliver();
-    await thread.reply("Thanks! :tada:");
+    for (const thanks of ["Thanks! :tada:", "Thank you so much", "thanks, @Ben!", "Looks good", "+1"])
+      await thread.reply(thanks);
     await thread.reply("make it 3pm", undefined, gus);
     expect([ada, gus].map((who) => who.whisper(here, thread.root))).toEqual([undefined, undefined]);
   });

@@ -1,8 +1,8 @@
 import { describe, expect, it } from "vitest";
-import { textOf } from "../../dev/loopback/slack.ts";
+import { channels, textOf } from "../../dev/loopback/slack.ts";
 import { folderWith, playbook } from "../catalog/playbooks.ts";
 import { daily, notify, openWithRecipes, recipeOf } from "../support/running.ts";
-import { openWorkspace } from "../support/workspace.ts";
+import { drafted, openWorkspace } from "../support/workspace.ts";
 
 const withFiles = (files) => openWorkspace({ env: { RECIPEBOT_RECIPES_DIR: folderWith(files) } });
 
@@ -60,14 +60,49 @@ it("says at once whether a recipe is on, on pages that were shown before", async
 });
 
 it("says that a playbook is broken, whatever is asked of it", async () => {
-  const { ada } = await withFiles({ "ops/Rotate_Logs/SKILL.md": "# Rotate", "rotate/RECIPE.md": playbook("rotate") });
+  const { ada, ben, model } = await withFiles({
+    "ops/Rotate_Logs/SKILL.md": "# Rotate",
+    "rotate/RECIPE.md": playbook("rotate"),
+  });
   for (const verb of ["show", "edit", "history", "on", "off", "run", "runs", "search", "delete", ""])
     expect(await ada.command(`/recipe ${verb} rotate logs`)).toShow(
       /ops\/Rotate_Logs cannot be loaded.*no frontmatter/,
     );
   expect(await ada.command("/recipe show rotate-logs notes.md")).toShow("cannot be loaded");
-  await ada.dm("run rotate logs");
-  expect(ada.lastDm()).toShow("cannot be loaded");
+  for (const typed of ["run rotate logs", "show rotate logs", "delete rotate-logs", "rotate-logs"]) {
+    const { ts } = await ada.dm(typed);
+    expect(ada.sees(ada.appDm).filter((answer) => answer.ts > ts)).toShow("cannot be loaded");
+  }
+  await ben.say(channels.general, "@Recipebot show rotate-logs");
+  expect(ben.whisper()).toShow("cannot be loaded");
+  expect(model.requests).toEqual([]);
+});
+
+it("leads to an archived recipe's history, but lets its name start a new draft", async () => {
+  const { ada, model } = await openWorkspace();
+  await ada.saved(recipeOf([notify("Hello")], { name: "old-job" }));
+  await ada.click(await ada.command("/recipe history old-job"), "Archive");
+  for (const verb of ["delete", "unarchive", "restore", "open"]) {
+    expect(await ada.command(`/recipe ${verb} old job`)).toShow("[Unarchive]");
+    await ada.dm(`${verb} old job`);
+    expect(ada.lastDm()).toShow("[Unarchive]");
+  }
+  expect(model.requests).toHaveLength(1);
+  model.replies(drafted());
+  await ada.dm("old job");
+  expect(ada.lastDm()).toShow("Unsaved draft");
+});
+
+it.each([
+  ["delete ci-digest", "taking its folder out"],
+  ["remove CI digest", "taking its folder out"],
+  ["/recipe new", "as a Markdown or text file"],
+  ["new playbook", "as a Markdown or text file"],
+])("answers “%s” in the DM for nothing", async (typed, shown) => {
+  const { ada, model } = await withFiles({ "ci-digest/RECIPE.md": playbook("ci-digest") });
+  await ada.dm(typed);
+  expect(ada.lastDm()).toShow(shown);
+  expect(model.requests).toEqual([]);
 });
 
 it.each([

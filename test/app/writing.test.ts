@@ -246,3 +246,15 @@ describe("changing a playbook", () => {
     await expect(served()).rejects.toThrow("not in the catalog");
   });
 });
+
+it("says how to write a playbook when it is asked to keep what it cannot, and drafts nothing instead", async () => {
+  const { ada, ben, model } = await openWriting();
+  const runbook = await ben.say(channels.general, "1. Stop it. 2. Move the logs. 3. Start it again.");
+  for (const extras of [{}, md("%PDF", "Runbook.pdf"), { forward: runbook }]) {
+    const { ts } = await ada.dm("Please save this as a playbook", extras);
+    expect(ada.sees(ada.appDm).filter((answer) => answer.ts > ts)).toShow("as a Markdown or text file");
+  }
+  await ada.say(channels.general, "@Recipebot save this as a playbook", { thread: runbook });
+  expect(ada.whisper(channels.general, runbook)).toShow("/recipe new");
+  expect(model.requests).toEqual([]);
+});

@@ -53,6 +53,7 @@ export function recipeCommand(
       const name = catalog.resolve(meant.name);
       if (name)
         return meant.verb === "delete" ? howToDelete(catalog, commands, name) : answer(asking, `${meant.verb} ${name}`);
+      if (catalog.isArchived(meant.name)) return screens({ do: "history", name: meant.name }, asking.by.id);
     }
     return screens({ do: "search", words: typed }, asking.by.id);
   };

@@ -7,7 +7,7 @@ import type { Commands } from "../intents.ts";
 const SYNONYMS = {
   show: ["open", "view", "get", "read", "info", "describe"],
   edit: ["change", "update", "modify"],
-  history: ["versions", "log"],
+  history: ["versions", "log", "restore", "unarchive"],
   on: ["enable", "activate", "resume", "turn on"],
   off: ["disable", "deactivate", "pause", "turn off"],
   run: ["start", "use"],

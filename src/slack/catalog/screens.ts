@@ -108,9 +108,7 @@ export function createScreens({ slack, db, team, catalog, commands }: ScreenSour
   async function show(intent: IntentOf<"show">, viewer: string): Promise<Answer> {
     const { name, file = intent.file, broken } = nameAndFile(catalog, intent.name);
     if (!name)
-      return (await findRecipe(db, toName(intent.name)))?.archived
-        ? history(intent.name, 0, viewer)
-        : unknown(broken ?? intent.name);
+      return catalog.isArchived(intent.name) ? history(intent.name, 0, viewer) : unknown(broken ?? intent.name);
     const reading = { name, file, from: intent.from, left: intent.left };
     try {
       const page = (await pageOfText(catalog, cache, reading, intent.page)) ?? unknown(name);

@@ -30,7 +30,8 @@ const eventSchema = z.object({
 });
 
 /** Thanks, praise and emoji, which are not worth an offer. */
-const SMALL_TALK = /^(?:(?:thanks|thank you|thx|ok|okay|nice|great|cool|perfect|lgtm)\b|:[\w+-]+:|[^\p{L}\p{N}:])+$/iu;
+const SMALL_TALK =
+  /^(?:(?:thanks|thank you|thx)\b(?: so much| very much| a lot)?(?:,? <@[A-Z\d]+>)?|(?:ok|okay|nice|great|cool|perfect|lgtm|looks good|\+1)\b|:[\w+-]+:|[^\p{L}\p{N}:])+$/iu;
 
 async function isForUs({ db }: DraftListening, said: Said, thread?: Thread): Promise<boolean> {
   if (said.mentioned) return true;

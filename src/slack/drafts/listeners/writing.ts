@@ -11,7 +11,7 @@ import { listOf, stringOf } from "../../../tools/slack/markup.ts";
 import { MOST_DOWNLOADS } from "../../../tools/slack/message.ts";
 import { isText } from "../../../tools/slack/snippet.ts";
 import type { Message } from "../../blocks/blocks.ts";
-import { writingOffer } from "../views/written.ts";
+import { howToWrite, writingOffer } from "../views/written.ts";
 import { draftJustBefore } from "./doubts.ts";
 import type { Said } from "./said.ts";
 import type { DraftListening } from "./start.ts";
@@ -87,6 +87,8 @@ export async function takeAsWriting(
   const { message, channel, root, inDm, mentioned, words } = said;
   const writings = writingsOf(said);
   const [first] = writings;
+  // The model would make a recipe of a PDF, a forward or a thread, and not keep its words.
+  if (!within && !first?.file && SAYS_KEEP.test(words)) return { offer: howToWrite(drafting.commands) };
   const sure = howSure(said, writings, within !== undefined);
   // In a channel, a file or a thread is material unless its sender says otherwise.
   if (!first || !sure || (!within && !inDm && !SAYS_KEEP.test(words))) return undefined;

@@ -6,9 +6,15 @@ import { isWritten } from "../../../recipe/written.ts";
 import type { Revision, Writing } from "../../../store/records.ts";
 import { MOST_DOWNLOADS } from "../../../tools/slack/message.ts";
 import { button, type Message, notice } from "../../blocks/blocks.ts";
+import type { Commands } from "../../intents.ts";
 
 export const HOW_A_PLAYBOOK_CHANGES =
   "To replace its text, upload a file in this thread. Once it is saved, Run now runs it.";
+
+export const howToWrite = ({ recipe }: Commands): Message =>
+  notice(
+    `To keep a text word for word as a playbook, send it to Recipebot's DM as a Markdown or text file, or paste it into the form of \`${recipe} new\`. Nothing has been kept or spent.`,
+  );
 
 /** Leads to the form, while the playbook lacks something that the form asks for. */
 export const detailsButton = (thread: string, { recipe, number, validationErrors }: Revision): Button | false =>
