@@ -1,5 +1,6 @@
 import { describe, expect, it } from "vitest";
-import { ben as BEN, cleo as CLEO, channels } from "../../dev/loopback/slack.ts";
+import { ben as BEN, bot, cleo as CLEO, channels, guest } from "../../dev/loopback/slack.ts";
+import { calling } from "../support/connected.ts";
 import { agent, approval, call, daily, notify, openWithRecipes, recipeOf, takeClock } from "../support/running.ts";
 import { drafted, edited, set } from "../support/workspace.ts";
 
@@ -8,7 +9,7 @@ const reminder = recipeOf([notify("Water the plants", { id: "send" })], daily())
 describe("Test run", () => {
   it("shows each result and message in the DM, sends nothing, and can be shared once", async () => {
     const recipe = recipeOf([agent("a"), approval([BEN.id]), notify("@channel {{steps.a}}")]);
-    const { ada, ben, model, slack, runs } = await openWithRecipes([]);
+    const { ada, ben, model, slack, runs, settled } = await openWithRecipes([]);
     const thread = await ada.draft("news", drafted(recipe));
     model.respondToSteps(() => ({ result: `## News\n\n- for <@${BEN.id}>` }));
     await ada.click(thread.card(), "Test run");
@@ -26,10 +27,27 @@ describe("Test run", () => {
 
     await ada.click(ada.dms()[0], "Share in thread");
     await ada.click(ada.dms()[0], "Share in thread");
+    await slack.eventually(() => expect(ada.sees(ada.appDm)).toShow("already in the draft's thread"));
+    await settled();
     expect(thread.replies()).toHaveLength(1);
     expect(thread.last()).toShow("for @Ben");
     expect(slack.pings.filter(({ who }) => who !== ada.id)).toEqual([]);
     expect(await ben.command("/recipe runs")).not.toShow("trial");
+  });
+
+  it.each([
+    ["a guest", [guest.id], 0, "cannot be shared"],
+    ["members only", [], 1, "on its way"],
+  ])("shares what it read in another channel with %s as they may see it", async (_, more, replies, answer) => {
+    const { ada, slack, model } = await openWithRecipes([]);
+    const channel = slack.addChannel({ name: "project", members: [ada.id, bot.id, ...more] });
+    const recipe = recipeOf([agent("a", "Sum up #general", { tools: ["slack.read"] })]);
+    const thread = await ada.draft("news", drafted(recipe), channel);
+    model.respondToSteps(calling([{ name: "slack_channel", input: { channel: "#general" } }]));
+    await ada.click(thread.card(), "Test run");
+    await ada.quickly.click(ada.dmWith("Test run"), "Share in thread");
+    await slack.eventually(() => expect(ada.sees(ada.appDm)).toShow(answer));
+    await slack.eventually(() => expect(thread.replies()).toHaveLength(replies));
   });
 
   it("asks for an input with no default", async () => {

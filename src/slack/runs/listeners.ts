@@ -11,7 +11,7 @@ import { openModal, openView, showScreen } from "../requests/clicks.ts";
 import type { Commanded, CommandHandler } from "../requests/commands.ts";
 import type { RunListening } from "./listening.ts";
 import { onNow, showResults, showRuns } from "./screens.ts";
-import { threadToShareIn } from "./sharing.ts";
+import { threadToShareIn, wouldShowGuests } from "./sharing.ts";
 import { testDraft } from "./start.ts";
 import { openFromClick, openStartForm, programIn } from "./start-form.ts";
 import { isPlaybook, nameAndWords, startUse, useForm } from "./use.ts";
@@ -30,11 +30,12 @@ async function turnRecipeOff(
     : notice(`\`${name}\` is not on.`, button("Runs", { do: "runs", name }));
 }
 
-async function share({ db, slack, controls }: RunListening, id: string, by: string): Promise<Message> {
+async function share({ db, slack, toolbox, controls }: RunListening, id: string, by: string): Promise<Message> {
   const run = await findRun(db, id);
   if (run?.owner !== by) return NOT_YOURS;
   if (!run.setup) return notice(ERASED_TEXT);
-  if (!(await threadToShareIn(slack, db, run)))
+  const to = await threadToShareIn(slack, db, run);
+  if (!to || (await wouldShowGuests(toolbox, db, run, to)))
     return notice(
       "That cannot be shared in the draft's thread: not everyone there may see what the run read, or you are no longer in it.",
     );
@@ -103,6 +104,7 @@ export async function onRunClick(
     case "use-said":
       return useSaid(listening, click, intent);
     case "share":
+      await click.ack();
       return share(listening, intent.run, by.id);
     case "results":
       return screen("Results", () => showResults(db, intent, by.id));
