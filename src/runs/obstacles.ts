@@ -5,6 +5,8 @@ export type Obstacle =
   | { why: "no-key" | "no-start-channel" | "no-repos" }
   | { why: "scope"; scope: string; to: string }
   | { why: "input"; name: string }
+  | { why: "dm-to-outsider"; step: string }
+  | { why: "reply-after-limited"; step: string; connection: string }
   | { why: "not-a-member" | "not-a-recipient" | "not-a-person" | "no-repository"; name: string }
   | { why: "no-channel" | "archived" | "is-dm" | "not-in-it" | "now-shared"; name: string };
 
@@ -28,6 +30,10 @@ export function obstacleText(obstacle: Obstacle): string {
       return `Recipebot needs the scope \`${obstacle.scope}\` to ${obstacle.to}. Ask whoever runs it: ${REINSTALL}`;
     case "input":
       return `The input \`${name}\` has no default. Give it a value.`;
+    case "dm-to-outsider":
+      return `“${obstacle.step}” sends a DM to whoever set the recipe off, and only full members can get one. With Refine, let only members set it off, or post in the channel instead.`;
+    case "reply-after-limited":
+      return `“${obstacle.step}” replies where others can read it, after a step that uses the connection \`${obstacle.connection}\`, which serves only some people. Name a recipient instead, or ask whoever runs Recipebot to open that connection to everyone.`;
     case "not-a-member":
       return `${name} is not a full member of this workspace. Name someone else.`;
     case "not-a-recipient":

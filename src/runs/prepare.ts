@@ -20,6 +20,7 @@ import { inLanes } from "./lanes.ts";
 import type { Obstacle } from "./obstacles.ts";
 import type { Program } from "./pin.ts";
 import { namesIn, needsModel, recipesOf, toolNamesOf, toolsNeeded } from "./pin.ts";
+import { sureRefusals } from "./sure-refusals.ts";
 
 export interface RunEnvironment extends TeamCatalog {
   toolbox: Toolbox;
@@ -197,6 +198,7 @@ export async function prepare(
     named,
     obstacles: [
       ...leftOpen(program, team),
+      ...sureRefusals(program.recipe, team, environment.toolbox),
       ...tools.obstacles,
       ...scopes.map((scope): Obstacle => ({ why: "scope", ...scope })),
       ...inputsLacking(setup).map((name): Obstacle => ({ why: "input", name })),
