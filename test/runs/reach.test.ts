@@ -184,10 +184,14 @@ it("serves a connection only to its users, in a test run too", async () => {
 
 it("names the limited connection that keeps a reply out of an event's thread", async () => {
   const start = { kind: "event", on: "slack.message", channel: "#general" };
-  const reply = notify("{{steps.a}}", { to: "{{event.thread}}" });
+  // Without a condition, Turn on would refuse it.
+  const reply = notify("{{steps.a}}", { to: "{{event.thread}}", when: "It found something" });
   const recipe = { ...using(["tracker.read"], "Read it", [reply]), start };
   const { ada, ben, model, posts } = await openConnected([recipe], { users: [ADA.id] });
-  model.respondToSteps(calling([{ name: "tracker_read__read_graph", input: {} }]));
+  const read = calling([{ name: "tracker_read__read_graph", input: {} }]);
+  model.respondToSteps((request) =>
+    request.user.includes("It found something") ? { result: "It did", yes: true } : read(request),
+  );
   await ada.turnOn();
   const message = await ben.say(channels.general, "What is open?");
   expect(posts(channels.general, message)).toEqual([]);
