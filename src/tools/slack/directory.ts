@@ -1,6 +1,11 @@
 // Who and what is in the workspace now. Channels become private or shared and people leave, so nothing is remembered.
 
-import type { ConversationsListResponse, UsersInfoResponse, WebClient } from "@slack/web-api";
+import type {
+  ConversationsListResponse,
+  ConversationsMembersResponse,
+  UsersInfoResponse,
+  WebClient,
+} from "@slack/web-api";
 import type { Identity } from "./api.ts";
 import { call, unlessRefused } from "./api.ts";
 
@@ -52,17 +57,25 @@ async function channelIds(client: WebClient, names: string[]): Promise<Map<strin
   return found;
 }
 
-export async function isInChannel(client: WebClient, channel: string, person: string): Promise<boolean> {
+/** Whether any page of a channel's members passes the test. `readPage` asks Slack for one. */
+export async function someMemberPage(
+  readPage: (page: { cursor?: string; limit: number }) => Promise<ConversationsMembersResponse>,
+  test: (members: string[]) => boolean | Promise<boolean>,
+): Promise<boolean> {
   let cursor: string | undefined;
   do {
-    const { members = [], response_metadata } = await call(
-      client.conversations.members({ channel, cursor, limit: 1000 }),
-    );
-    if (members.includes(person)) return true;
+    const { members = [], response_metadata } = await readPage({ cursor, limit: 1000 });
+    if (await test(members)) return true;
     cursor = response_metadata?.next_cursor;
   } while (cursor);
   return false;
 }
+
+export const isInChannel = (client: WebClient, channel: string, person: string): Promise<boolean> =>
+  someMemberPage(
+    (page) => call(client.conversations.members({ channel, ...page })),
+    (members) => members.includes(person),
+  );
 
 /** What a run asks of the workspace. */
 export interface Directory {
