@@ -1,6 +1,7 @@
 import type { TeamCatalog } from "../catalog/check-context.ts";
 import type { DraftContext, DraftResult } from "../drafter/contract.ts";
 import type { PlaybookRefiner } from "../drafter/playbook-refiner.ts";
+import { isDmChannel } from "../recipe/recipients.ts";
 import type { Recipe } from "../recipe/schema.ts";
 import { allSteps } from "../recipe/steps.ts";
 import { isWritten } from "../recipe/written.ts";
@@ -47,7 +48,7 @@ function forModel({ by: { id, timezone = "unknown" }, text }: Words, asker: Pers
 /** What "here" means: where the draft was asked for, even if it had to move, and from then on where its card is. */
 function channelOf({ head, askedIn, channel }: Thread): DraftContext["channel"] {
   const id = head === 0 ? (askedIn ?? channel) : channel;
-  return id ? { id, isDm: id.startsWith("D") } : undefined;
+  return id ? { id, isDm: isDmChannel(id) } : undefined;
 }
 
 /** Buys the model's answer, and resolves to the work of storing it. */

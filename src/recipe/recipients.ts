@@ -7,6 +7,9 @@ export const CHANNEL_NAME = /^#[\p{L}\p{M}\p{N}_.·・-]{1,80}$/u;
 const MESSAGE_LINK = /^https?:\/\/[^/]+\/archives\/([CGD][A-Z0-9]{8,14})\/p(\d+)(\d{6})(?:\?|$)/;
 const ENTRY = /<[^<>]*>|[^\s,;<]+/g;
 
+/** Whether this is the id of a one-to-one conversation. A group DM's id looks like a channel's. */
+export const isDmChannel = (id?: string): boolean => id?.startsWith("D") === true;
+
 export interface Recipient {
   kind: "person" | "channel" | "unknown";
   /** An id or a lower-case `#name`; for `unknown`, what was written. */

@@ -3,6 +3,7 @@
 import { Fault } from "../fault.ts";
 import { runFacts } from "../recipe/expand.ts";
 import type { Named } from "../recipe/reach.ts";
+import { isDmChannel } from "../recipe/recipients.ts";
 import { asMaterial } from "../recipe/step-prompt.ts";
 import { listed } from "../recipe/words.ts";
 import type { Happening, PlaybookUse, Run, Setup } from "../store/run-records.ts";
@@ -28,9 +29,6 @@ import { resolveChannels } from "./prepare.ts";
 const MOST_CHANNELS = 20;
 const THREAD_PAGES = 3;
 const LOOK_AGAIN_MS = 1000;
-
-/** A place that is a DM is the person's own with Recipebot, since no other is ever stored. */
-const isDm = (place: PlaybookUse["place"]): boolean => place?.channel.startsWith("D") === true;
 
 const rules = (tag: string, toolNames: string[]): string =>
   [
@@ -112,7 +110,8 @@ export async function usePlaybook(
     const past = await journal.once("", "start", async () => before);
     const words = [...past.exchanges.map(({ said }) => said), use.words].join("\n");
     const { place, quoted } = past.subject;
-    const inChannel = isDm(place) ? undefined : place;
+    // A place that is a DM is the person's own with Recipebot, since no other is ever stored.
+    const inChannel = isDmChannel(place?.channel) ? undefined : place;
     const reach = await journal.once("", "reach", () =>
       retry(() => findReach(dependencies, run, pass.setup, words, inChannel?.channel)),
     );
@@ -179,7 +178,7 @@ export async function usePlaybook(
       await guard.allow({ kind: "channel", name: here.id }, "read", false);
       return elsewhere.length === 0 || !(await mayHaveGuests(toolbox.slack, here.id, signal));
     }
-    const to = isDm(use.place) || (await retry(mayShowHere)) ? use.place : undefined;
+    const to = isDmChannel(use.place?.channel) || (await retry(mayShowHere)) ? use.place : undefined;
     await retry(() => people.messenger.answer(people.claimed, postName(run, "answer"), to, result, signal));
     return { report: { happenings, sources } };
   } catch (error) {

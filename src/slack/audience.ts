@@ -1,4 +1,5 @@
 import type { WebClient } from "@slack/web-api";
+import { isDmChannel } from "../recipe/recipients.ts";
 import type { Thread } from "../store/records.ts";
 import { unlessRefused } from "../tools/slack/api.ts";
 import { isInChannel, readChannel } from "../tools/slack/directory.ts";
@@ -15,7 +16,7 @@ const isOpenTo = async (client: WebClient, channel: string, person: string): Pro
 export function readableBy(client: WebClient, person: string): (thread: Thread) => Promise<boolean | undefined> {
   const asked = new Map<string, Promise<boolean | undefined>>();
   return async ({ channel, origin = "", author }) => {
-    if (!channel || channel.startsWith("D")) return person === (isPerson(origin) ? origin : author);
+    if (!channel || isDmChannel(channel)) return person === (isPerson(origin) ? origin : author);
     const answer = asked.get(channel) ?? isOpenTo(client, channel, person).catch(unlessRefused);
     asked.set(channel, answer);
     return answer;

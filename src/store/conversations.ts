@@ -1,4 +1,5 @@
 // Where a playbook last answered a person, so that their reply there can continue it.
+import { isDmChannel } from "../recipe/recipients.ts";
 import type { Db } from "./tables.ts";
 import { timestamp } from "./tables.ts";
 
@@ -40,7 +41,7 @@ export async function markQuestionAnswered(
   { channel, thread = "" }: { channel: string; thread?: string },
   person: string,
 ): Promise<void> {
-  if (!channel.startsWith("D"))
+  if (!isDmChannel(channel))
     await tx
       .updateTable("conversations")
       .set({ asked: 0 })

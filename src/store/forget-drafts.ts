@@ -2,6 +2,7 @@
 
 import { randomUUID } from "node:crypto";
 import { sql } from "kysely";
+import { isDmChannel } from "../recipe/recipients.ts";
 import { endApprovals, openApprovals } from "./approvals.ts";
 import { setClaim } from "./claims.ts";
 import type { Request, Revision, Thread, Turn } from "./records.ts";
@@ -34,7 +35,7 @@ export async function threadsOf(db: Db, person: string): Promise<string[]> {
 /** A draft that others can read stays, unless it is in a private conversation or came to nothing, and nobody else worked on it. */
 async function isTheirsAlone(tx: Db, thread: Thread, turns: Turn[], person: string): Promise<boolean> {
   const { id, author, channel, origin = "" } = thread;
-  if (!channel || channel.startsWith("D")) return person === (/^[UW]/.test(origin) ? origin : author);
+  if (!channel || isDmChannel(channel)) return person === (/^[UW]/.test(origin) ? origin : author);
   const others = tx.selectFrom("members").select("person").where("thread_id", "=", id).where("person", "<>", person);
   const isShared =
     turns.some((turn) => turn.request.kind === "ask" && askerOf(turn).id !== person) ||

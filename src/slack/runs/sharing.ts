@@ -1,4 +1,5 @@
 import { MINUTE_MS } from "../../durations.ts";
+import { isDmChannel } from "../../recipe/recipients.ts";
 import { findReport } from "../../store/journal.ts";
 import type { Run } from "../../store/run-records.ts";
 import type { Db } from "../../store/tables.ts";
@@ -15,7 +16,7 @@ import type { Slack } from "../slack.ts";
 export async function threadToShareIn({ client }: Slack, db: Db, run: Run): Promise<Destination | undefined> {
   const thread = run.draft && (await findThread(db, run.draft.threadId));
   const report = await findReport(db, run.id);
-  if (!thread?.channel || !report || thread.channel.startsWith("D")) return undefined;
+  if (!thread?.channel || !report || isDmChannel(thread.channel)) return undefined;
   const { channel, root } = thread;
   if (report.sources.some((source) => source.kind !== "internal" && source.name !== channel)) return undefined;
   const now = await readChannel(client, channel).catch(unlessRefused);

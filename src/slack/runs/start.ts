@@ -4,6 +4,7 @@ import type { ViewResponseAction } from "@slack/bolt";
 import { waitAtMost } from "../../deadline.ts";
 import type { Asking } from "../../drafts/threads.ts";
 import { Fault } from "../../fault.ts";
+import { isDmChannel } from "../../recipe/recipients.ts";
 import { redactSecrets } from "../../recipe/secrets.ts";
 import { storableText } from "../../recipe/words.ts";
 import { latestMatching, sampleEvent } from "../../runs/events.ts";
@@ -120,7 +121,7 @@ export async function submitStart(
   if (needsEvent && !event) return atBoxes({ [SAMPLE]: "There has been no such event lately. Write a sample." });
   await carryOut(listening, wanted, setup, { key, by, from }, event);
   if (wanted.how === "on") return from.channel ? undefined : instead(notice("Recipebot will message you the answer."));
-  return from.channel?.startsWith("D") ? undefined : instead(inYourDm(wanted));
+  return isDmChannel(from.channel) ? undefined : instead(inYourDm(wanted));
 }
 
 /** A draft that needs no answers is tested at once. */
@@ -162,5 +163,5 @@ async function testAtOnce(
   }
   if (!(await carryOut(listening, wanted, setup, click, event)))
     return notice("That test run has already started. It is in your DM with Recipebot.");
-  return click.from.channel?.startsWith("D") ? undefined : inYourDm(wanted);
+  return isDmChannel(click.from.channel) ? undefined : inYourDm(wanted);
 }

@@ -6,6 +6,7 @@ import type { Catalog } from "../../catalog/catalog.ts";
 import { dollars } from "../../dollars.ts";
 import type { Asking } from "../../drafts/threads.ts";
 import { toName } from "../../recipe/name.ts";
+import { isDmChannel } from "../../recipe/recipients.ts";
 import { redactSecrets } from "../../recipe/secrets.ts";
 import { clip, counted, storableText } from "../../recipe/words.ts";
 import { obstacleText } from "../../runs/obstacles.ts";
@@ -58,7 +59,7 @@ const storable = (text: string): string => redactSecrets(storableText(text)).tex
 
 /** Nothing updates it, so its words stay true after the answer. In the DM it lasts, and Runs has the state and Cancel. */
 function startedNotice(name: string, id: string, { place }: PlaybookUse, usd: number): Message {
-  const isHere = place?.channel.startsWith("D");
+  const isHere = isDmChannel(place?.channel);
   const inThread = "in the thread, or in your DM if not everyone in this channel may see what it reads";
   const where = isHere ? "here" : place ? inThread : "in your DM with Recipebot";
   return notice(

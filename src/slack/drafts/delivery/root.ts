@@ -3,6 +3,7 @@
 import type { ClaimedTurn } from "../../../drafts/claimed-turn.ts";
 import { changeThread } from "../../../drafts/claimed-turn.ts";
 import { Fault } from "../../../fault.ts";
+import { isDmChannel } from "../../../recipe/recipients.ts";
 import type { Thread, Turn } from "../../../store/records.ts";
 import { isMember, updateThread } from "../../../store/threads.ts";
 import { call, refusalOf, threadUrl, unlessRefused } from "../../../tools/slack/api.ts";
@@ -41,7 +42,7 @@ export const whyLost = (refusal = ""): string | undefined => REASONS.find(([code
 
 /** Makes sure that the bot can post and listen in a channel. Resolves to whether it is private, or to a refusal. */
 async function enter(slack: Slack, origin: string, author: string): Promise<boolean | string> {
-  if (origin.startsWith("D")) return origin === (await dmOf(slack, author)) || "channel_not_found";
+  if (isDmChannel(origin)) return origin === (await dmOf(slack, author)) || "channel_not_found";
   const { isShared, isDm, isPrivate, hasBot } = await readChannel(slack.client, origin);
   if (isShared) return "shared";
   if (isDm) return "not_in_channel";
@@ -52,7 +53,7 @@ async function enter(slack: Slack, origin: string, author: string): Promise<bool
 /** Records whether the thread's channel is private by now. Resolves to whether another organisation can read it. */
 export async function recheckChannel(slack: Slack, claimed: ClaimedTurn): Promise<boolean> {
   const { channel } = claimed.thread;
-  const now = channel && !channel.startsWith("D") && (await readChannel(slack.client, channel).catch(unlessRefused));
+  const now = channel && !isDmChannel(channel) && (await readChannel(slack.client, channel).catch(unlessRefused));
   if (!now) return false;
   if (now.isPrivate !== claimed.thread.private) await changeThread(claimed, { private: now.isPrivate });
   return now.isShared;

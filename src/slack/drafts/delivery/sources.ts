@@ -3,6 +3,7 @@
 import { MAX_MATERIAL, type Material } from "../../../drafter/contract.ts";
 import type { ClaimedTurn } from "../../../drafts/claimed-turn.ts";
 import { Fault } from "../../../fault.ts";
+import { isDmChannel } from "../../../recipe/recipients.ts";
 import { counted } from "../../../recipe/words.ts";
 import { askerOf, type MessagePart, type Source } from "../../../store/records.ts";
 import { unlessRefused } from "../../../tools/slack/api.ts";
@@ -41,7 +42,7 @@ export function createSourceReader(slack: Slack, claimed: ClaimedTurn) {
     const { channel, origin = "", author } = claimed.thread;
     const place = channel ?? origin;
     if (forwardedFrom === undefined || forwardedFrom === place) return true;
-    const dmOf = isPerson(origin) ? origin : place.startsWith("D") && author;
+    const dmOf = isPerson(origin) ? origin : isDmChannel(place) && author;
     return (isAskers && dmOf === askerOf(claimed.turn).id) || isPublic(forwardedFrom);
   }
 

@@ -2,6 +2,7 @@
 
 import * as z from "zod";
 import { MAX_DESCRIPTION } from "../../../drafter/contract.ts";
+import { isDmChannel } from "../../../recipe/recipients.ts";
 import type { Source } from "../../../store/records.ts";
 import type { Identity } from "../../../tools/slack/api.ts";
 import { parentOf } from "../../../tools/slack/history.ts";
@@ -50,7 +51,7 @@ export function readSaid(bot: Identity, channel: string, payload: unknown): Said
     message,
     channel,
     root: parentOf(message),
-    inDm: channel.startsWith("D"),
+    inDm: isDmChannel(channel),
     mentioned: message.text.search(mention) >= 0,
     words: typedText(message.text.replace(mention, "")),
     key: messageKey(channel, message.ts) + (message.edited ? `:${message.edited.ts}` : ""),

@@ -1,8 +1,10 @@
 // What a request for a draft must be, and who may make it, before it is stored.
+
 import type { TeamCatalog } from "../../../catalog/check-context.ts";
 import { MAX_DESCRIPTION } from "../../../drafter/contract.ts";
 import type { Asking, Threads } from "../../../drafts/threads.ts";
 import type { Pattern } from "../../../recipe/patterns.ts";
+import { isDmChannel } from "../../../recipe/recipients.ts";
 import type { Request } from "../../../store/records.ts";
 import type { Db } from "../../../store/tables.ts";
 import { findThread } from "../../../store/threads.ts";
@@ -68,7 +70,7 @@ export function whyUnusable(commands: Commands, text: string): Message | undefin
 export async function startDraft(drafting: DraftListening, asking: Asking, ask: Ask): Promise<Message | undefined> {
   const whyNot = whyUnusable(drafting.commands, ask.text);
   // A thread in a channel is someone's conversation, and what is said to Recipebot there is often no request.
-  const quiet = asking.from.thread && !asking.from.channel?.startsWith("D") ? true : undefined;
+  const quiet = asking.from.thread && !isDmChannel(asking.from.channel) ? true : undefined;
   if (!whyNot) await drafting.threads.start({ ...asking, request: ask }, { quiet });
   return whyNot;
 }

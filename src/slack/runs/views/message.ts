@@ -4,6 +4,7 @@
 import type { KnownBlock, RichTextElement, RichTextText } from "@slack/types";
 import type { Piece } from "../../../recipe/expand.ts";
 import { type Span as MessageSpan, spansOf } from "../../../recipe/mentions.ts";
+import { isDmChannel } from "../../../recipe/recipients.ts";
 import type { Run } from "../../../store/run-records.ts";
 import { context, line, rich } from "../../blocks/blocks.ts";
 import { literal, named } from "../../blocks/text.ts";
@@ -115,7 +116,7 @@ export const byline = ({ name, owner }: Run): KnownBlock | undefined =>
 
 /** Under a playbook's answer: whose it is, and how they can go on. */
 export function playbookByline({ name, owner, use }: Run, to: Destination, asked: boolean): KnownBlock | undefined {
-  const inDm = to.channel.startsWith("D");
+  const inDm = isDmChannel(to.channel);
   const goOn = asked ? "Reply to answer" : inDm ? "Reply in the thread to go on" : "Mention Recipebot here to go on";
   const isElsewhere = use?.place && use.place.channel !== to.channel;
   return context(
